@@ -12,12 +12,12 @@ import monitor
 from benchmarks.calibration.pagers import WINDOWS_A_YEAR, Sequential
 from monitor.alerting.rules import Rules
 from monitor.config import Monitor
-from monitor.config.inference import RACES
-from monitor.cube import NO_ROWS, OVERLAP, UNDIVIDED, Counts, Cube, Margin, State, slot
+from monitor.core.cube import NO_ROWS, OVERLAP, UNDIVIDED, Counts, Cube, Margin, State, slot
+from monitor.metrics.compare import compare
 from monitor.metrics.comparison import Comparison
+from monitor.metrics.facet import RACES
 from monitor.metrics.measure import estimate
-from monitor.metrics.pairwise import compare
-from tests.census.people import surgeo_table, synthetic_people
+from tests.sources.inferred.census.people import surgeo_table, synthetic_people
 
 Floats = NDArray[np.float64]
 

@@ -9,9 +9,9 @@ from itertools import product
 import numpy as np
 from scipy.special import expit
 
-from monitor.analyses.change.explanation import Explanation, explain_series
-from monitor.analyses.change.periods import Pair, Period, Subject, pooled, together
-from monitor.metrics.comparison import Rate
+from monitor.analysis.explain.explanation import Explanation, explain_series
+from monitor.analysis.explain.periods import GapOf, Period, RatePair, pooled, together
+from monitor.metrics.statistics import Rate
 
 BASELINE_DAYS, CHANGE_DAY, DAYS = 28, 42, 49
 _FIRST_DAY = datetime(2026, 1, 1, tzinfo=UTC)
@@ -95,8 +95,10 @@ def _day(scenario: Scenario, day: int, rows: int, random: np.random.Generator) -
         ]
         counts = random.poisson(rows * size * np.array(shares))
         sides.append(map(Rate, random.binomial(counts, expit(odds)).tolist(), counts.tolist()))
-    pairs = {cell: pair for cell, pair in zip(cells, map(Pair, *sides), strict=True) if pair.rows}
-    dimensions: dict[str, dict[str | None, Pair]] = {
+    pairs = {
+        cell: pair for cell, pair in zip(cells, map(RatePair, *sides), strict=True) if pair.rows
+    }
+    dimensions: dict[str, dict[str | None, RatePair]] = {
         name: {
             value: together(pair for cell, pair in pairs.items() if cell[index] == value)
             for value in {cell[index] for cell in pairs}
@@ -111,7 +113,7 @@ def simulate(scenario: Scenario, rows: int, runs: int) -> Iterator[Explanation]:
     for seed in range(runs):
         random = np.random.default_rng([rows, seed])
         days = [_day(scenario, day, rows, random) for day in range(DAYS)]
-        subject = Subject("group", "d", "a", "DPPL")
+        subject = GapOf("group", "d", "a", "DPPL")
         baseline = pooled(days[:BASELINE_DAYS]) if scenario.baseline else None
         found = explain_series(subject, baseline, days[BASELINE_DAYS if baseline else 0 :])
         assert found is not None

@@ -15,12 +15,12 @@ from fairlearn.postprocessing import ThresholdOptimizer
 from scipy.special import expit
 from sklearn.base import BaseEstimator
 
-from monitor.analyses.tradeoffs.cutoffs import search_cutoffs
-from monitor.analyses.tradeoffs.objective import parse_objective
-from monitor.metrics.comparison import Comparison, Confusion, Rate
+from monitor.analysis.mitigation.cutoffs.search import search_cutoffs
+from monitor.analysis.mitigation.objective import parse_objective
+from monitor.core.results import Estimate
+from monitor.metrics.comparison import Comparison, Confusion
 from monitor.metrics.measure import estimate
-from monitor.metrics.proportions import difference_interval
-from monitor.results import Estimate
+from monitor.metrics.statistics import Rate, difference_interval
 
 ROWS = 1_000_000
 CONSTRAINTS = {"DPPL": "demographic_parity", "EO": "equalized_odds"}

@@ -11,10 +11,10 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from monitor.analyses.discovery.clusters import unusual_clusters
-from monitor.analyses.discovery.columns import Mask, read_column
-from monitor.analyses.discovery.findings import discover
-from monitor.analyses.discovery.rules import rule_mask
+from monitor.analysis.discovery.clusters import unusual_clusters
+from monitor.analysis.discovery.rules import read_variable, rule_mask
+from monitor.analysis.discovery.search import discover
+from monitor.core.arrays import Mask
 
 ROWS, SHARE = 20_000, 0.05
 BASE_RATES = (0.05, 0.1, 0.2)
@@ -58,7 +58,7 @@ POCKETS: dict[str, Callable[[pd.DataFrame], "pd.Series[bool]"]] = {
 def ours(frame: pd.DataFrame, errors: Mask) -> tuple[float, Mask]:
     """From text, as a source gives it. The score is 1 if anything is reported."""
     texts = {str(name): frame[name].astype("str").fillna("").tolist() for name in frame}
-    columns = {name: read_column(own) for name, own in texts.items()}
+    columns = {name: read_variable(own) for name, own in texts.items()}
     leads = discover(columns, errors, np.arange(len(errors)), "error", unusual_clusters).leads
     return (1, rule_mask(leads[0].conditions, columns)) if leads else (0, errors & False)
 

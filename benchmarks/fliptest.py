@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.performance.timing import Figure
-from monitor.analyses.neighbours import nearest
+from monitor.metrics.neighbours import nearest
 
 POINTS, QUERIES, FEATURES, K = 70_000, 30_000, 10, 5
 RUNS, PATIENCE_SECONDS = 3, 20

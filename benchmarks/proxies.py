@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.stats import norm
 
-from monitor.analyses.features import Feature
-from monitor.analyses.proxies.findings import Finding, Groups, Together, find_proxies
-from monitor.analyses.proxies.importance import Attributions
-from monitor.analyses.proxies.together import predict_group
+from monitor.analysis.proxies.findings import Groups, ProxyFinding, Together, find_proxies
+from monitor.analysis.proxies.importance import Attributions
+from monitor.analysis.proxies.together import predict_group
+from monitor.core.sample import Feature
 
 ROWS = 2_000
 _SIZES = {"large": 1_560, "middle": 400, "small": 40}
@@ -31,7 +31,9 @@ def _noise(random: np.random.Generator) -> dict[str, Feature]:
     }
 
 
-def _run(seed: int, *, planted: bool = False, together: Together | None = None) -> list[Finding]:
+def _run(
+    seed: int, *, planted: bool = False, together: Together | None = None
+) -> list[ProxyFinding]:
     random = np.random.default_rng([seed, planted])
     labels = random.permutation(np.repeat(list(_SIZES), list(_SIZES.values())))
     features = _noise(random)
@@ -42,11 +44,11 @@ def _run(seed: int, *, planted: bool = False, together: Together | None = None) 
     return find_proxies([groups], features, unexplained, together or (lambda *_: "not measured"))
 
 
-def _of(findings: list[Finding], feature: str | None, group: str) -> Finding:
+def _of(findings: list[ProxyFinding], feature: str | None, group: str) -> ProxyFinding:
     return next(own for own in findings if (own.feature, own.group) == (feature, group))
 
 
-def _holds(finding: Finding, auc: float) -> bool:
+def _holds(finding: ProxyFinding, auc: float) -> bool:
     return (finding.low or 0) <= auc <= (finding.high or 0)
 
 

@@ -7,15 +7,20 @@ two errors. The modules are internal.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from monitor.errors import BiasmonError, InputError
+from monitor.core.errors import BiasmonError, InputError
 
 if TYPE_CHECKING:
-    from monitor.auditing.api import AuditResult, audit
-    from monitor.auditing.bisg_api import bisg
-    from monitor.auditing.proxies_api import ProxyResult, proxies
-    from monitor.mitigation.api import mitigate
-    from monitor.mitigation.pipeline_api import pipeline
-    from monitor.mitigation.results import MitigationResult, PipelineResult
+    from monitor.api import (
+        AuditResult,
+        MitigationResult,
+        PipelineResult,
+        ProxyResult,
+        audit,
+        bisg,
+        mitigate,
+        pipeline,
+        proxies,
+    )
 
 __all__ = [
     "AuditResult",
@@ -31,21 +36,9 @@ __all__ = [
     "proxies",
 ]
 
-_HOMES = {
-    "AuditResult": "auditing.api",
-    "audit": "auditing.api",
-    "bisg": "auditing.bisg_api",
-    "ProxyResult": "auditing.proxies_api",
-    "proxies": "auditing.proxies_api",
-    "MitigationResult": "mitigation.results",
-    "mitigate": "mitigation.api",
-    "PipelineResult": "mitigation.results",
-    "pipeline": "mitigation.pipeline_api",
-}
-
 
 def __getattr__(name: str) -> Any:
     """On first use, so that `--help` and DAG parsing load neither pandas nor scipy."""
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"monitor.{_HOMES[name]}"), name)
+    return getattr(import_module("monitor.api"), name)

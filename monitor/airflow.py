@@ -16,8 +16,8 @@ from airflow.sdk import DAG, task
 from airflow.sdk.exceptions import AirflowFailException, AirflowTimetableInvalid
 
 from monitor.config import BrokenMonitor, Config, Monitor, load_config
-from monitor.errors import BiasmonError, InputError, quoted
-from monitor.logs import describe_crash
+from monitor.core.errors import BiasmonError, InputError, describe_crash
+from monitor.core.wording import quoted
 
 Counts = dict[str, str | float | None]
 

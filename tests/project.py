@@ -17,8 +17,8 @@ import yaml
 
 from monitor.cli import main
 from monitor.config import load_config
-from monitor.config.watching import WatchedConfig
-from monitor.exporter.collector import StoreCollector
+from monitor.config.load import WatchedConfig
+from monitor.outputs.prometheus.collector import StoreCollector
 from monitor.store.connection import Store
 from monitor.store.schema import metadata
 

@@ -9,8 +9,8 @@ from benchmarks.calibration.pagers import WINDOWS_A_YEAR, rules_for, window
 from benchmarks.calibration.population import FACET, NAMES, SHARES, Floats
 from monitor.alerting.fold import advance
 from monitor.alerting.state import FoldState
-from monitor.cube import UNDIVIDED, Cube, Margin
-from monitor.metrics.comparison import extend_roster
+from monitor.core.cube import UNDIVIDED, Cube, Margin
+from monitor.metrics.compare import extend_roster
 
 _GROUPS = (*NAMES, "rare", None)
 _SHARES = np.array([*(SHARES * 0.899), 0.001, 0.1])

@@ -6,16 +6,16 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from benchmarks.calibration.population import FACET, REFERENCE
-from monitor.alerting.evidence import point_value
 from monitor.alerting.fold import advance
 from monitor.alerting.rules import Baseline, Rules, Side
 from monitor.alerting.state import FoldState
 from monitor.config import Monitor
-from monitor.cube import Cube
+from monitor.core.cube import Cube
+from monitor.core.results import AlertKey
+from monitor.core.windows import Window
 from monitor.metrics.comparison import Comparison
+from monitor.metrics.evidence import point_value
 from monitor.metrics.measure import estimate
-from monitor.results import AlertKey
-from monitor.windows import Window
 
 Policy = Mapping[str, object]  # an `alerts` section
 Change = tuple[AlertKey, bool]  # an alert, and whether it now fires

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
 
-from monitor.metrics.comparison import Comparison, Confusion, Rate, Stratum
+from monitor.metrics.comparison import Comparison, Confusion, Stratum
+from monitor.metrics.statistics import Rate
 
 Floats = NDArray[np.float64]
 

@@ -11,7 +11,7 @@ from urllib.request import urlopen
 
 from benchmarks.performance.timing import BIASMON, Figure, cost_of
 from benchmarks.performance.workload import Workload, write_config
-from monitor.shipped import shipped
+from monitor.core.installation import shipped
 from monitor.store import schema
 from tests.servers.database import Database
 from tests.servers.postgres import Postgres

@@ -6,8 +6,8 @@ from pathlib import Path
 from benchmarks.performance.backfill import DAYS, first_scan
 from benchmarks.performance.timing import Figure
 from benchmarks.performance.workload import Workload
-from tests.census.people import synthetic_people
 from tests.servers.postgres import Postgres
+from tests.sources.inferred.census.people import synthetic_people
 
 _ROWS = 2_000_000
 

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from math import log
 
 from monitor.alerting.rules import Rules
-from monitor.alerting.score import Term, score
 from monitor.alerting.state import FoldState
 from monitor.config import Monitor
-from monitor.cube import NO_ROWS, UNDIVIDED, Cube, State, decided, slot
-from monitor.errors import quoted
-from monitor.metrics.comparison import Rate
-from monitor.results import AlertKey, Finding
-from monitor.windows import Window
+from monitor.core.cube import NO_ROWS, UNDIVIDED, Cube, State, decided, slot
+from monitor.core.results import AlertDetail, AlertKey
+from monitor.core.windows import Window
+from monitor.core.wording import quoted
+from monitor.metrics.score import WeightedRate, score
+from monitor.metrics.statistics import Rate
 
-Change = tuple[AlertKey, bool, Finding]
+_Change = tuple[AlertKey, bool, AlertDetail]
 
 OUTCOME_COVERAGE = AlertKey("data", "", "", "OUTCOME_COVERAGE")
 INVALID_DECISIONS = AlertKey("data", "", "", "INVALID_DECISIONS")
@@ -33,13 +33,15 @@ def _attribute_coverage(facet: str) -> AlertKey:
     return AlertKey("data", facet, "", "ATTRIBUTE_COVERAGE")
 
 
-def standing_checks(monitor: Monitor) -> list[AlertKey]:
+def data_checks(monitor: Monitor) -> list[AlertKey]:
     """The data alerts that exist whether or not they have ever fired."""
     outcomes = [OUTCOME_COVERAGE] if monitor.outcome else []
     return [INVALID_DECISIONS, SOURCE_SHRANK, *outcomes, *map(_attribute_coverage, monitor.facets)]
 
 
-def check_data(state: FoldState, monitor: Monitor, cube: Cube, *, mature: bool) -> Iterator[Change]:
+def check_data(
+    state: FoldState, monitor: Monitor, cube: Cube, *, mature: bool
+) -> Iterator[_Change]:
     if not cube.rows:
         return
     tolerance = monitor.alerts.data
@@ -60,18 +62,18 @@ def check_data(state: FoldState, monitor: Monitor, cube: Cube, *, mature: bool) 
         yield from _coverage(state, OUTCOME_COVERAGE, known, tolerance.coverage_drop, "an outcome")
 
 
-def _invalid_decisions(state: FoldState, cube: Cube, most: float) -> Iterator[Change]:
+def _invalid_decisions(state: FoldState, cube: Cube, most: float) -> Iterator[_Change]:
     share = cube.invalid_decisions / cube.rows
     message = f"{share:.1%} of decisions are invalid; the limit is {most:.1%}."
-    found = score([Term(1, cube.invalid_decisions, cube.rows)], most)
+    found = score([WeightedRate(1, cube.invalid_decisions, cube.rows)], most)
     if INVALID_DECISIONS not in state.firing:
         if found and found.z > _Z_TO_FIRE:
-            yield INVALID_DECISIONS, True, Finding(share, most, message)
+            yield INVALID_DECISIONS, True, AlertDetail(share, most, message)
     elif share <= most and cube.rows >= _ENOUGH_ROWS:
-        yield INVALID_DECISIONS, False, Finding(share, most, message)
+        yield INVALID_DECISIONS, False, AlertDetail(share, most, message)
 
 
-def _vanished_decision(state: FoldState, favorable: float, unfavorable: float) -> Iterator[Change]:
+def _vanished_decision(state: FoldState, favorable: float, unfavorable: float) -> Iterator[_Change]:
     """When a model renames "approved", everyone looks denied, and so perfectly alike."""
     if not favorable + unfavorable:
         return
@@ -85,16 +87,16 @@ def _vanished_decision(state: FoldState, favorable: float, unfavorable: float) -
         yield (
             VANISHED_DECISION,
             gone,
-            Finding(None, None, message if gone else "Decisions are as expected."),
+            AlertDetail(None, None, message if gone else "Decisions are as expected."),
         )
 
 
-def missing_baseline(rules: Rules, latest: Window) -> Finding | None:
+def missing_baseline(rules: Rules, latest: Window) -> AlertDetail | None:
     """Drift is configured, the baseline is in the past, and it holds nothing to compare with."""
     baseline = rules.baseline
     if not baseline or baseline.comparisons or (latest.end, latest.position) <= baseline.after:
         return None
-    return Finding(
+    return AlertDetail(
         None,
         None,
         "Drift is not being judged: its baseline has no rows, or none that can be counted under "
@@ -104,7 +106,7 @@ def missing_baseline(rules: Rules, latest: Window) -> Finding | None:
 
 def _coverage(
     state: FoldState, key: AlertKey, by_decision: list[Rate], drop: float, what: str
-) -> Iterator[Change]:
+) -> Iterator[_Change]:
     """Coverage against earlier healthy windows, at this window's mix of decisions.
 
     Often only approved rows are covered, and then fewer approvals are no loss of coverage.
@@ -112,7 +114,7 @@ def _coverage(
     memory = state.memory.setdefault(key, [0.0] * 2 * len(by_decision))
     known, rows = sum(rate.hits for rate in by_decision), sum(rate.n for rate in by_decision)
     usual = [
-        Term(now.n / rows, *(Rate(int(hits), int(n)) if n else now))
+        WeightedRate(now.n / rows, *(Rate(int(hits), int(n)) if n else now))
         for now, hits, n in zip(by_decision, memory[::2], memory[1::2], strict=True)
         if now.n
     ]
@@ -120,13 +122,13 @@ def _coverage(
     floor = max(expected - drop, 0)
     message = f"{known / rows:.1%} of rows have {what}"
     message += f"; {expected:.1%} is usual." if any(memory[::2]) else "."
-    finding = Finding(known / rows, floor, message)
+    finding = AlertDetail(known / rows, floor, message)
     if key in state.firing:
         healthy = known > 0 and known / rows >= floor and rows >= _ENOUGH_ROWS
         if healthy:
             yield key, False, finding
     else:
-        fall = score([*usual, Term(-1, known, rows)], drop)
+        fall = score([*usual, WeightedRate(-1, known, rows)], drop)
         never_any = not known and not any(memory[::2]) and rows >= _ENOUGH_ROWS
         # Rare outcomes can stop altogether without falling by the whole tolerance.
         stopped = not known and expected * rows > _VANISHED_AFTER_EXPECTED
@@ -138,7 +140,7 @@ def _coverage(
         state.memory[key] = [before + count for before, count in zip(memory, counts, strict=True)]
 
 
-def _groups(state: FoldState, facet: str, cube: Cube, *, declared: bool) -> Iterator[Change]:
+def _groups(state: FoldState, facet: str, cube: Cube, *, declared: bool) -> Iterator[_Change]:
     """Groups that appear or vanish more abruptly than a rare group does by chance."""
     sizes = {group: sum(counts) for group, counts in cube.groups(facet).items()}
     if not (rows := sum(sizes.values())):
@@ -156,7 +158,7 @@ def _groups(state: FoldState, facet: str, cube: Cube, *, declared: bool) -> Iter
         key = AlertKey("data", facet, group, "VANISHED_GROUP")
         if (gone := missed > _VANISHED_AFTER_EXPECTED) != (key in state.firing):
             news = f"has no rows, where {missed:,.0f} were expected" if gone else "is as expected"
-            yield key, gone, Finding(size, None, f"{subject} {news}.")
+            yield key, gone, AlertDetail(size, None, f"{subject} {news}.")
         sudden = not seen and size * log(rows / (rows + earlier)) < log(_NEW_IF_CHANCE_UNDER)
         key = AlertKey("data", facet, group, "NEW_GROUP")
         if key in state.firing:
@@ -164,7 +166,7 @@ def _groups(state: FoldState, facet: str, cube: Cube, *, declared: bool) -> Iter
             if windows_left:
                 state.memory[key] = [windows_left]
             else:
-                yield key, False, Finding(size, None, f"{subject} is no longer new.")
+                yield key, False, AlertDetail(size, None, f"{subject} is no longer new.")
         elif sudden and not declared:
             state.memory[key] = [_NEW_FOR_WINDOWS]
-            yield key, True, Finding(size, None, f"{subject} is a new value, on {size:,} rows.")
+            yield key, True, AlertDetail(size, None, f"{subject} is a new value, on {size:,} rows.")

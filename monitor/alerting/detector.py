@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import exp, log, sqrt
 
-from monitor.alerting.score import Score
+from monitor.metrics.score import Score
 
 SHIFTS = (0.25, 0.5, 1.0, 2.0, 4.0)  # breaches to look for, in one window's standard errors
 _CAP = 10  # times the threshold, so that a long incident doesn't take long to resolve

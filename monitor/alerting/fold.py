@@ -1,16 +1,16 @@
-"""One step of the fold: a window's counts move the alert state."""
+"""The fold: each window's counts move the alert state, which a checkpoint keeps."""
 
 from collections.abc import Iterator, Sequence
 
 from monitor.alerting.data import check_data
 from monitor.alerting.detector import Detector
-from monitor.alerting.evidence import evidence, point_value
 from monitor.alerting.rules import Rules, Side
 from monitor.alerting.state import FoldState
-from monitor.cube import Cube, facet_title
+from monitor.core.cube import Cube, facet_title
+from monitor.core.results import AlertDetail, AlertKey, Transition
+from monitor.core.windows import Window
 from monitor.metrics.comparison import Comparison
-from monitor.results import AlertKey, Finding, Transition
-from monitor.windows import Window
+from monitor.metrics.evidence import evidence, point_value
 
 _NO_EVIDENCE = Detector()
 
@@ -43,7 +43,7 @@ def advance(
 
 def _check_metrics(
     state: FoldState, rules: Rules, window: Window, comparisons: Sequence[Comparison], mature: bool
-) -> Iterator[tuple[AlertKey, bool, Finding]]:
+) -> Iterator[tuple[AlertKey, bool, AlertDetail]]:
     threshold = rules.threshold(window, len(comparisons))
     for comparison in comparisons:
         for key in rules.keys(comparison):
@@ -63,7 +63,7 @@ def _check_metrics(
                 yield key, bool(are_firing), _finding(key, side, comparison, bool(are_firing))
 
 
-def _finding(key: AlertKey, side: Side, comparison: Comparison, firing: bool) -> Finding:
+def _finding(key: AlertKey, side: Side, comparison: Comparison, firing: bool) -> AlertDetail:
     value, bound = point_value(side.part, comparison, side.direction), side.bound
     name = side.part if side.part == key.metric else f"{key.metric} (its {side.part})"
     beyond = "above" if side.direction > 0 else "below"
@@ -77,4 +77,4 @@ def _finding(key: AlertKey, side: Side, comparison: Comparison, firing: bool) ->
     subject = f"{name} for {facet} = {key.group} against {comparison.reference_name}"
     shown = "undefined" if value is None else f"{value:.3f}"
     verdict = "the evidence so far puts it" if firing else "the evidence no longer puts it"
-    return Finding(value, bound, f"{subject} is {shown}; {verdict} {beyond} {edge}.")
+    return AlertDetail(value, bound, f"{subject} is {shown}; {verdict} {beyond} {edge}.")

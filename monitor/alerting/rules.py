@@ -5,16 +5,17 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from monitor.alerting.detector import threshold_for
-from monitor.catalogue import needs_outcomes
 from monitor.config import Monitor
 from monitor.config.choice import judged_codes
-from monitor.cube import Cube
+from monitor.core.cube import Cube
+from monitor.core.results import AlertKey, Estimate
+from monitor.core.windows import YEAR, Window, nominal_length
+from monitor.metrics.catalogue import needs_outcomes
 from monitor.metrics.comparison import Comparison
+from monitor.metrics.evidence import point_values
 from monitor.metrics.measure import estimates
-from monitor.metrics.proportions import Z_95
 from monitor.metrics.rates import EO_GAPS
-from monitor.results import AlertKey
-from monitor.windows import YEAR, Window, nominal_length
+from monitor.metrics.statistics import Z_95
 
 _SHORTEST_SPAN = timedelta(minutes=1)  # a batch job may give a whole count window one timestamp
 
@@ -120,3 +121,15 @@ class Rules:
 
 def _parts(code: str) -> tuple[str, ...]:
     return EO_GAPS if code == "EO" else (code,)
+
+
+def is_outside(monitor: Monitor, code: str, comparison: Comparison, found: Estimate) -> bool | None:
+    """For the value, or any label's. None: there is no limit, or no value."""
+    limit = monitor.limits.get(code)
+    if limit and limit.max is not None and (found.reason or "").startswith("infinite"):
+        return True
+    if limit is None or found.value is None:
+        return None
+    values = point_values(code, comparison) or [found.value]
+    below = limit.min is not None and min(values) < float(limit.min)
+    return below or (limit.max is not None and max(values) > float(limit.max))

@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Self
 
 from monitor.alerting.detector import Detector
-from monitor.metrics.comparison import Roster
-from monitor.results import AlertKey, Finding
+from monitor.core.results import AlertDetail, AlertKey
+from monitor.metrics.compare import Roster
 
 
 @dataclass
@@ -15,7 +15,7 @@ class FoldState:
     roster: Roster = field(default_factory=dict)
     detectors: dict[tuple[AlertKey, str, int], Detector] = field(default_factory=dict)
     memory: dict[AlertKey, list[float]] = field(default_factory=dict)  # of the data checks
-    firing: dict[AlertKey, Finding] = field(default_factory=dict)
+    firing: dict[AlertKey, AlertDetail] = field(default_factory=dict)
     last_end: datetime | None = None
 
     def encode(self) -> str:
@@ -42,6 +42,6 @@ class FoldState:
                 for key, part, direction, sums, firing, information in document["detectors"]
             },
             {AlertKey(*key): numbers for key, numbers in document["memory"]},
-            {AlertKey(*key): Finding(*finding) for key, finding in document["firing"]},
+            {AlertKey(*key): AlertDetail(*finding) for key, finding in document["firing"]},
             document["last_end"] and datetime.fromisoformat(document["last_end"]),
         )

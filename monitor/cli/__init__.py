@@ -9,24 +9,29 @@ from typing import Annotated
 import typer
 
 from monitor.cli import (
-    auditing,
-    clarify,
+    alerts,
+    audit,
+    backtest,
+    baseline,
+    check,
     demo,
+    deploy,
     discover,
     explain,
+    init,
     metrics,
     mitigate,
     pipeline,
     proxies,
-    reading,
     report,
-    reviewing,
-    running,
-    starting,
+    results,
+    scan,
+    serve,
+    status,
 )
 from monitor.cli.output import report_failure
-from monitor.logs import configure_logging
-from monitor.version import VERSION
+from monitor.core.installation import VERSION
+from monitor.core.logs import configure_logging
 
 app = typer.Typer(
     help="Monitor a model's logged decisions for bias.",
@@ -37,13 +42,13 @@ app = typer.Typer(
 )
 
 for panel, commands in {
-    "Set up": (demo.demo, starting.init, starting.check, starting.migrate, starting.dags),
-    "Run": (running.scan, running.run, running.serve, running.restate),
-    "Read": (reading.results, reading.alerts, reading.status),
+    "Set up": (demo.demo, init.init, check.check, deploy.migrate, deploy.dags),
+    "Run": (scan.scan, serve.run, serve.serve, scan.restate),
+    "Read": (results.results, alerts.alerts, status.status),
     "Investigate": (explain.explain, proxies.proxies, discover.discover, report.report),
-    "Audit a file": (auditing.audit, metrics.metrics, clarify.import_clarify),
+    "Audit a file": (audit.audit, metrics.metrics, init.import_clarify),
     "Weigh a fix": (mitigate.mitigate, pipeline.pipeline),
-    "Review alerts": (reviewing.ack, reviewing.backtest, reviewing.baseline),
+    "Review alerts": (alerts.ack, backtest.backtest, baseline.baseline),
 }.items():
     for command in commands:
         app.command(command.__name__.replace("_", "-"), rich_help_panel=panel)(command)

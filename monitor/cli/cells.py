@@ -1,18 +1,26 @@
-"""How numbers, times and states look in a table."""
+"""How numbers, times, states and measurements look in a table."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
+from operator import itemgetter
+from typing import Any
 
 from rich import box
+from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from monitor.cli.output import Record, printable
-from monitor.cube import facet_title
-from monitor.dates import name_moment, name_span
+from monitor.cli.output import printable
+from monitor.core.cube import facet_title
+from monitor.core.dates import name_moment, name_span
+from monitor.core.results import Record
 
 NOTHING = "-"
 STYLES = {"firing": "bold red", "error": "bold red", "ok": "green", "resolved": "green"}
+
+Firing = Collection[tuple[str | None, str, str, str]]  # (monitor, facet, group, metric)
+
+_METRICS_ACROSS, _FEATURES_SHOWN = 6, 5
 
 
 def table(
@@ -65,3 +73,84 @@ def subject(record: Record) -> str:
 
 def facet(record: Record) -> str:
     return facet_title(record["facet"] or "", inferred=bool(record.get("inferred")))
+
+
+series_of = itemgetter("monitor", "facet", "group", "metric")
+
+
+def grouped(records: Iterable[Record], key: Any) -> dict[Any, list[Record]]:
+    groups: dict[Any, list[Record]] = {}
+    for record in records:
+        groups.setdefault(key(record), []).append(record)
+    return groups
+
+
+def grids(records: list[Record], marked: Firing) -> Iterator[RenderableType]:
+    """Groups down and metrics across, a few metrics to a table, and then why any is undefined."""
+    codes = list(dict.fromkeys(r["metric"] for r in records if r["metric"] != "FEATURES"))
+    tables = -(-len(codes) // _METRICS_ACROSS)
+    for index in range(tables):
+        across = codes[index * len(codes) // tables : (index + 1) * len(codes) // tables]
+        numeric = ["n", *(printable(f"{code} p" if _is_test(code) else code) for code in across)]
+        grid = table(["group", "vs", *numeric], numeric=numeric, wrap=["group", "vs"])
+        for row in grouped(records, itemgetter("facet", "group")).values():
+            values = {record["metric"]: _value(record, marked) for record in row}
+            names = subject(row[0]), printable(row[0]["reference"])
+            shown = (values.get(code, NOTHING) for code in across)
+            grid.add_row(*names, count(row[0]["n_group"]), *shown)
+        if index:
+            yield ""
+        yield grid
+    undefined = [record for record in records if record["reason"]]
+    for reason, own in grouped(undefined, itemgetter("reason")).items():
+        yield remark(f"- {', '.join(dict.fromkeys(r['metric'] for r in own))}: {reason}.")
+
+
+def footnotes(records: list[Record]) -> Iterator[RenderableType]:
+    """What holds for all of a report's grids, and so is said once."""
+    from monitor.metrics.inferred import describe_inference
+
+    details = [record["detail"] or {} for record in records]
+    if any(detail.get("sampled") for detail in details):
+        yield remark("FlipTest is on a sample of the rows; `--format json` gives its size.")
+    if any("label" in detail for detail in details):
+        yield remark("With categories, each value is that of the label furthest from parity.")
+    inferred: dict[str, Record] = {}
+    for record in (record for record in records if record["inferred"] and record["detail"]):
+        inferred[record["facet"]] = record["detail"] | inferred.get(record["facet"], {})
+    for facet, detail in inferred.items():
+        yield remark(f"{facet} is inferred. {describe_inference(detail)}")
+    for record, detail in zip(records, details, strict=True):
+        if ranked := detail.get("features", [])[:_FEATURES_SHOWN]:
+            listed = ", ".join(f"{entry['feature']} {entry['JS']:.3f}" for entry in ranked)
+            yield remark(f"Features that differ most (JS), {subject(record)}: {listed}.")
+
+
+def _is_test(code: str) -> bool:
+    return code.startswith("MCNEMAR")
+
+
+def _value(record: Record, marked: Firing) -> Text:
+    tested = _is_test(record["metric"])
+    text = p_value(record["p_value"]) if tested else number(record["value"])
+    return Text(f"! {text}", STYLES["firing"]) if series_of(record) in marked else Text(text)
+
+
+def left_out(records: list[Record]) -> Iterator[RenderableType]:
+    unknown = {record["facet"]: record["n_unknown"] for record in records}
+    counts = [f"{n:,} with unknown {facet}" for facet, n in unknown.items() if n]
+    counts += [f"{n:,} invalid" for n in [records[0]["invalid_decisions"]] if n]
+    if counts:
+        yield remark(f"Left out: {', '.join(counts)}.")
+
+
+def event_cells(record: Record) -> list[RenderableType]:
+    return [
+        span(record),
+        state(record["state"]),
+        record["kind"],
+        record["metric"],
+        subject(record),
+        number(record["value"]),
+        number(record["limit"]),
+    ]

@@ -1,4 +1,4 @@
-"""The `demo` command."""
+"""`biasmon demo`: the whole job on a synthetic log."""
 
 import os
 import shlex
@@ -10,9 +10,9 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli import explain, reading
+from monitor.cli import alerts, explain, results
 from monitor.cli.output import printable, say
-from monitor.cli.running import progress_bar
+from monitor.cli.scan import progress_bar
 
 
 def demo(
@@ -30,42 +30,41 @@ def demo(
 ) -> None:
     """Run the whole job on a synthetic lending log, and show its alert, cause and report."""
     from monitor.config import load_config
-    from monitor.demo import lending, setup
-    from monitor.report import monitor_page, write_page
+    from monitor.onboarding import demo
+    from monitor.outputs.report.page import monitor_page
+    from monitor.outputs.saving import write_page
     from monitor.scan import scan_monitor
     from monitor.store.connection import Store
 
     end = (datetime.now(UTC) - timedelta(hours=1)).replace(
         hour=0, minute=0, second=0, microsecond=0
     )
-    tables = lending.lending_tables(end)
+    tables = demo.lending_tables(end)
     path = config_path or folder / "monitors.yml"
-    setup.set_up(path, tables, url)
-    release = end - timedelta(days=lending.DAYS - lending.RELEASE_DAY)
+    demo.set_up(path, tables, url)
+    release = end - timedelta(days=demo.DAYS - demo.RELEASE_DAY)
     say(
-        f"Synthetic lending log: {len(tables['predictions']):,} decisions, {lending.DAYS} days. "
+        f"Synthetic lending log: {len(tables['predictions']):,} decisions, {demo.DAYS} days. "
         f"Model v2 ships on {release:%Y-%m-%d}."
     )
     if not scan:
         return
     if url:
-        os.environ[setup.URL_VARIABLE] = url
+        os.environ[demo.URL_VARIABLE] = url
     config = load_config(path)
     store, (monitor,) = Store(config), config.monitors
     store.migrate()
     with progress_bar(monitor.name) as progress:
         scan_monitor(monitor, store, progress=progress)
     print()
-    reading.results(path)
-    reading.alerts(path)
+    results.results(path)
+    alerts.alerts(path)
     explain.explain(config_path=path)
-    page = path.with_name(setup.REPORT)
+    page = path.with_name(demo.REPORT)
     write_page(monitor_page(store, monitor.name, monitor.report), page, "--dir")
     print(flush=True)
     export = (
-        f"export {setup.URL_VARIABLE}=<your URL>; "
-        if setup.URL_VARIABLE in path.read_text()
-        else ""
+        f"export {demo.URL_VARIABLE}=<your URL>; " if demo.URL_VARIABLE in path.read_text() else ""
     )
     say(f"Next: {export}{_program()} results --metric DI --group black -c {shlex.quote(str(path))}")
     print(printable(f"Report: {page}"))

@@ -1,4 +1,4 @@
-"""The `explain` command."""
+"""`biasmon explain`: why a gap changed."""
 
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
@@ -8,14 +8,23 @@ import typer
 from rich.console import RenderableType
 
 from monitor.cli import cells, options
-from monitor.cli.options import DEFAULT_CONFIG, ConfigPath, Format, Formatting, MonitorName
-from monitor.cli.output import Record, emit, print_json, printable
-from monitor.cli.reading import metric_code, open_store
-from monitor.errors import InputError, quoted
+from monitor.cli.options import (
+    DEFAULT_CONFIG,
+    ConfigPath,
+    Format,
+    Formatting,
+    MonitorName,
+    metric_code,
+    open_store,
+)
+from monitor.cli.output import emit, print_json, printable
+from monitor.core.errors import InputError
+from monitor.core.results import Record
+from monitor.core.wording import quoted
 
 _SEGMENTS_SHOWN = 8  # of each dimension
 
-Period = Annotated[
+_PeriodOption = Annotated[
     str | None,
     typer.Option(metavar="FROM..TO", help="Dates or times in the monitor's zone; TO is left out."),
 ]
@@ -27,13 +36,13 @@ def explain(
     facet: Annotated[str | None, typer.Option(help="Default: the firing alert's.")] = None,
     group: Annotated[str | None, typer.Option(help="Default: the firing alert's.")] = None,
     metric: Annotated[str | None, typer.Option(help="DPPL, TPR_GAP, FPR_GAP or EO.")] = None,
-    before: Period = None,
-    after: Period = None,
+    before: _PeriodOption = None,
+    after: _PeriodOption = None,
     style: Formatting = Format.TABLE,
 ) -> None:
     """Say why a gap changed: who applied, or how they were treated, and since when."""
-    from monitor import explain as explaining
-    from monitor.analyses.change.wording import PART_FIELDS
+    from monitor.analysis.explain import run
+    from monitor.analysis.explain.sentences import PART_FIELDS
 
     if (before is None) != (after is None):
         raise InputError("--before and --after go together. Give both, or neither.")
@@ -42,8 +51,8 @@ def explain(
     periods = None
     if before is not None and after is not None:
         periods = _span(before, "--before", chosen.zone), _span(after, "--after", chosen.zone)
-    request = explaining.Request(facet, group, metric and metric_code(metric), periods)
-    found = explaining.explain(chosen, store, request)
+    request = run.ExplainOptions(facet, group, metric and metric_code(metric), periods)
+    found = run.explain(chosen, store, request)
     if style is Format.JSON:
         print_json(found)
     else:

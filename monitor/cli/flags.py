@@ -6,17 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from monitor.errors import InputError, quoted
+from monitor.core.errors import InputError
+from monitor.core.wording import quoted
 
 FILE_KINDS = "CSV, TSV, Parquet, JSON Lines or xlsx."
-
-
-def column(help: str) -> Any:
-    return typer.Option(metavar="COL", help=help)
-
-
-def _reading(help: str) -> Any:
-    return typer.Option(help=help, rich_help_panel="If the file is ambiguous")
 
 
 Facets = Annotated[
@@ -37,7 +30,6 @@ Favorable = Annotated[
 Unfavorable = Annotated[
     list[str] | None, typer.Option(metavar="VALUE", help="If given, others are invalid.")
 ]
-Outcome = Annotated[str | None, column("The true outcomes, or labels.")]
 OutcomeFavorable = Annotated[
     list[str] | None, typer.Option(metavar="VALUE", help="Default: as --favorable.")
 ]
@@ -49,13 +41,26 @@ AttributionPrefix = Annotated[
     str | None,
     typer.Option(metavar="TEXT", help="With shap_, the attributions of age are in shap_age."),
 ]
+# A shared flag that a command has no use for, taken so that one line of flags serves them all.
+Unused = Annotated[list[str] | None, typer.Option(hidden=True)]
+
+_FACET = "race"
+
+
+def column(help: str) -> Any:
+    return typer.Option(metavar="COL", help=help)
+
+
+def _reading(help: str) -> Any:
+    return typer.Option(help=help, rich_help_panel="If the file is ambiguous")
+
+
+Outcome = Annotated[str | None, column("The true outcomes, or labels.")]
 Person = Annotated[str | None, column("Identifies a person, so that each counts once.")]
 Encoding = Annotated[str | None, _reading("Such as utf-16 or cp1252.")]
 Delimiter = Annotated[str | None, _reading("The character between cells.")]
 Decimal = Annotated[str | None, _reading("The decimal mark: . or ,")]
 Sheet = Annotated[str | None, _reading("A workbook's sheet.")]
-# A shared flag that a command has no use for, taken so that one line of flags serves them all.
-Unused = Annotated[list[str] | None, typer.Option(hidden=True)]
 
 
 def facets(given: list[str] | None) -> dict[str, str | None]:
@@ -110,3 +115,47 @@ def file_or_monitor(
         refuse("is for --monitor. Drop it: a file is read whole.", of_a_monitor)
     else:
         refuse(f"is for a file. Drop it: a monitor's is in {config_path}.", of_a_file)
+
+
+def _flag(*names: str, metavar: str, help: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, rich_help_panel="To infer race")
+
+
+Surname = Annotated[str | None, _flag(metavar="COL", help="Surnames, for BISG.")]
+Zip = Annotated[str | None, _flag("--zip", metavar="COL", help="ZIP codes.")]
+Tract = Annotated[str | None, _flag(metavar="COL", help="Census tracts.")]
+BlockGroup = Annotated[str | None, _flag(metavar="COL", help="Census block groups.")]
+Census = Annotated[
+    list[str] | None,
+    _flag(metavar="KEY=VALUE", help="Your own tables, as in vintage=2020 and tract=FILE."),
+]
+Probabilities = Annotated[
+    list[str] | None,
+    _flag(metavar="GROUP=COL", help="In place of BISG, a group's probabilities; may be repeated."),
+]
+Estimator = Annotated[str | None, _flag(metavar="NAME", help="weighted (default) or corrected.")]
+
+
+def inferred_facets(
+    surname: str | None,
+    places: Mapping[str, str | None],
+    census: list[str] | None,
+    probabilities: list[str] | None,
+    estimator: str | None,
+) -> dict[str, dict[str, Any]]:
+    """The inferred facet's keys, as a configuration would have them."""
+    keys: dict[str, Any] = {"estimator": estimator} if estimator else {}
+    if surname and probabilities:
+        raise InputError("--surname and --probability both infer race. Keep one of them.")
+    if surname:
+        tables = {
+            key: value if key == "vintage" else str(Path(value).expanduser().absolute())
+            for key, value in pairs(census, "--census", "tract=FILE").items()
+        }
+        return {_FACET: keys | {"bisg": {"surname": surname, **places, "census": tables}}}
+    if census or any(places.values()) or (estimator and not probabilities):
+        raise InputError(
+            "The flags that infer race need surnames. Name their column with --surname."
+        )
+    given = pairs(probabilities, "--probability", "black=p_black")
+    return {_FACET: keys | {"probabilities": given}} if given else {}

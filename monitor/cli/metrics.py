@@ -1,4 +1,4 @@
-"""The command that explains the catalogue: metrics."""
+"""`biasmon metrics`: the catalogue, explained."""
 
 from collections.abc import Iterator
 from typing import Annotated
@@ -6,11 +6,10 @@ from typing import Annotated
 import typer
 from rich.console import RenderableType
 
-from monitor.catalogue import METRICS, split_code
 from monitor.cli import cells
-from monitor.cli.options import DEFAULT_CONFIG, Format, Formatting, UnusedConfig
-from monitor.cli.output import Record, emit
-from monitor.cli.reading import metric_code
+from monitor.cli.options import DEFAULT_CONFIG, Format, Formatting, UnusedConfig, metric_code
+from monitor.cli.output import emit
+from monitor.core.results import Record
 
 _FIELDS = ("code", "name", "formula", "question", "parity", "adverse", "needs", "types", "aliases")
 _NEEDS = {"number": "a score, a price or a numeric decision"}
@@ -22,6 +21,8 @@ def metrics(
     config_path: UnusedConfig = DEFAULT_CONFIG,
 ) -> None:
     """Explain each metric, and which question it answers."""
+    from monitor.metrics.catalogue import METRICS, split_code
+
     chosen = [split_code(metric_code(code, "The metric"))[0]] if code else METRICS.values()
     records = [
         vars(m) | {"needs": m.inputs, "types": list(m.kinds), "aliases": list(m.aliases)}

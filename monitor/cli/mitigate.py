@@ -1,19 +1,28 @@
-"""The command that says what other cutoffs would do: mitigate."""
+"""`biasmon mitigate`: what other cutoffs would do."""
 
+from collections.abc import Iterator
 from enum import StrEnum
 from math import isfinite
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from rich.console import RenderableType
+from rich.text import Text
 
-from monitor.cli import flags, options
+from monitor.cli import cells, flags, options
 from monitor.cli.options import DEFAULT_CONFIG, ConfigPath, End, Format, Formatting, Start
-from monitor.cli.output import say
-from monitor.errors import InputError
+from monitor.cli.output import emit, print_json, printable, say, show
+from monitor.core.errors import InputError
+from monitor.core.results import Record
+
+if TYPE_CHECKING:
+    from monitor.outputs.report.layout import Cell, PageTable
+
+_OF_THE_RULE = ("kind", "chosen", "cutoff", "cutoffs", "nearly_constant", "disparity")
 
 
-class Combine(StrEnum):
+class CombineChoice(StrEnum):
     SUM = "sum"
     MAX = "max"
 
@@ -37,8 +46,8 @@ def mitigate(
         _option("METRICS", "As in DPPL, or DPPL,EO, or '2*DPPL,EO'. Default: DPPL."),
     ] = None,
     combine: Annotated[
-        Combine, typer.Option(help="Minimise the metrics' sum, or the largest of them.")
-    ] = Combine.SUM,
+        CombineChoice, typer.Option(help="Minimise the metrics' sum, or the largest of them.")
+    ] = CombineChoice.SUM,
     min_accuracy: Annotated[float | None, _option("SHARE", "A floor, such as 0.75.")] = None,
     cutoff: Annotated[
         float | None,
@@ -82,19 +91,19 @@ def mitigate(
     if cutoff is not None and not isfinite(cutoff):
         raise InputError(f"--cutoff is {cutoff}. Give a number on the scale of the scores.")
 
-    from monitor.analyses.tradeoffs.objective import parse_objective
-    from monitor.auditing.request import Request
-    from monitor.cli.mitigate_output import print_advice
-    from monitor.cli.reading import open_store
-    from monitor.config.reporting import Reporting
-    from monitor.mitigation.cutoffs.advice import advise
-    from monitor.mitigation.cutoffs.chart import SUFFIXES, write_chart
-    from monitor.mitigation.cutoffs.stored import read_store
-    from monitor.mitigation.cutoffs.table import read_file
-    from monitor.report import check_destination, monitor_zone
-    from monitor.store.history import Selection
+    from monitor.analysis.audit.options import AuditOptions
+    from monitor.analysis.mitigation.cutoffs.advice import advise
+    from monitor.analysis.mitigation.cutoffs.from_file import read_file
+    from monitor.analysis.mitigation.cutoffs.from_store import read_store
+    from monitor.analysis.mitigation.objective import parse_objective
+    from monitor.cli.options import open_store
+    from monitor.config.monitor import Reporting
+    from monitor.outputs.report.cutoffs import SUFFIXES, write_chart
+    from monitor.outputs.report.data import monitor_zone
+    from monitor.outputs.saving import check_destination
+    from monitor.store.reading import Selection
 
-    request = Request(
+    request = AuditOptions(
         flags.facets(facet),
         decision=decision,
         favorable=flags.values(favorable),
@@ -125,3 +134,70 @@ def mitigate(
         write_chart(advice, chart, inputs, settings.min_cell)
         say(f"Wrote {chart}.")
     print_advice(advice, style)
+
+
+def print_advice(advice: Record, style: Format) -> None:
+    if style is Format.TABLE:
+        show(_parts(advice))
+        return
+    if style is Format.JSON:
+        print_json(advice)
+    else:
+        rows = list(_rows(advice))
+        emit(rows, list(rows[0]), style, lambda _: ())
+        for note in advice["notes"]:
+            say(note)
+    for warning in advice["warnings"]:
+        say(f"Warning: {warning}")
+
+
+def _rows(advice: Record) -> Iterator[Record]:
+    """The current decisions and each point of the frontiers."""
+    points = [advice["before"], *advice["frontier"]["single"], *advice["frontier"]["by_group"]]
+    splits = [("held_out", own) for own in points]
+    for kind in ("before", "single", "by_group") if "training" in advice else ():
+        if advice[kind]:
+            chosen = {"chosen": kind != "before"}
+            splits.append(("tuning", advice[kind] | advice["training"][kind] | chosen))
+    for split, own in splits:
+        row = {"split": split} | {name: own.get(name) for name in _OF_THE_RULE}
+        row["kind"] = own.get("kind", "before")
+        for name in ("accuracy", "accuracy_change", "favorable_rate", *advice["metrics"]):
+            low, high = own["intervals"].get(name) or (None, None)
+            row |= {name: own.get(name), f"{name}_low": low, f"{name}_high": high}
+        yield row | {"legal_note": own.get("legal_note")}
+
+
+def _parts(advice: Record) -> Iterator[RenderableType]:
+    from monitor.outputs.report import cutoffs
+
+    formula = advice["objective"]["formula"]
+    yield cells.heading(f"{advice['name']}: cutoffs on {advice['score']} that minimise {formula}")
+    several = [cutoffs.groups(advice)] if len(advice["before"]["groups"]) > 1 else []
+    for own in (*cutoffs.frontiers(advice), *several, *cutoffs.choices(advice)):
+        yield from _table(own)
+    yield ""
+    if len(advice["before"]["groups"]) == 1:
+        only = advice["before"]["groups"][0]
+        yield cells.remark(
+            f"{only['facet']}: {only['group']} is compared with {only['reference']}."
+        )
+    yield from map(cells.remark, advice["notes"])
+    yield from (Text(printable(f"Warning: {text}"), "yellow") for text in advice["warnings"])
+    yield ""
+    yield cells.heading(advice["summary"])
+    if advice["after"]["legal_note"]:
+        yield Text(advice["legal_note"])
+
+
+def _table(own: "PageTable") -> Iterator[RenderableType]:
+    def text(cell: "Cell") -> str:
+        return printable(f"{cell.text} ({cell.note})" if cell.note else cell.text)
+
+    made = cells.table(own.headers, numeric=own.headers[own.text_columns :], wrap=own.headers)
+    for row in own.rows:
+        made.add_row(*map(text, row))
+    yield ""
+    yield cells.heading(own.caption)
+    yield made
+    yield from map(cells.remark, own.notes)

@@ -1,23 +1,22 @@
-"""Options that several commands share."""
+"""Options that several commands share, and what each one means."""
 
 import getpass
 from collections.abc import Iterable
 from datetime import datetime, tzinfo
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.errors import InputError, listed, quoted, suggestion
+from monitor.core.errors import InputError
+from monitor.core.wording import listed, quoted, suggestion
+
+if TYPE_CHECKING:
+    from monitor.config import Config
+    from monitor.store.connection import Store
 
 DEFAULT_CONFIG = Path("monitors.yml")
-
-
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
-    CSV = "csv"
 
 
 ConfigPath = Annotated[
@@ -25,7 +24,6 @@ ConfigPath = Annotated[
 ]
 # Commands that read no configuration take the option too, so that scripts can always pass it.
 UnusedConfig = Annotated[Path, typer.Option("--config", "-c", hidden=True)]
-Formatting = Annotated[Format, typer.Option("--format", "-f", help="How to print the data.")]
 Monitors = Annotated[
     list[str] | None, typer.Option("--monitor", "-m", help="Only this monitor; may be repeated.")
 ]
@@ -43,9 +41,28 @@ Now = Annotated[
 ]
 By = Annotated[str | None, typer.Option(help="Who is doing this. Default: the login name.")]
 
+MinCell = Annotated[
+    int | None,
+    typer.Option(
+        min=0,
+        max=10**6,
+        metavar="N",
+        help="Suppress figures that rest on fewer people (10 by default). 0 shows all.",
+    ),
+]
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+
+
+Formatting = Annotated[Format, typer.Option("--format", "-f", help="How to print the data.")]
+
 
 def moment(text: str | None, option: str, zone: tzinfo) -> datetime | None:
-    from monitor.config.fields import parse_moment
+    from monitor.core.dates import parse_moment
 
     if text is None:
         return None
@@ -88,3 +105,26 @@ def signature(by: str | None, text: str, option: str) -> str:
         return (by or "").strip() or getpass.getuser()
     except (KeyError, OSError):
         raise InputError("This process has no login name. Say who you are with --by.") from None
+
+
+def open_store(path: Path) -> tuple["Config", "Store"]:
+    from monitor.config import load_config
+    from monitor.store.connection import Store
+
+    config = load_config(path)
+    return config, Store(config).prepare()
+
+
+def metric_code(spelling: str, option: str = "--metric") -> str:
+    from monitor.metrics.catalogue import canonical_code
+
+    try:
+        return canonical_code(spelling)
+    except ValueError as fix:
+        raise InputError(f"{option} is {quoted(spelling)}. {fix}") from None
+
+
+def with_history(asked: list[str] | None, config: "Config", stored: list[str]) -> list[str]:
+    known = dict.fromkeys([*config.names, *stored])
+    names = [one_of(name, known) for name in asked] if asked else known
+    return [name for name in dict.fromkeys(names) if name in stored]

@@ -15,10 +15,9 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 
 from monitor.cli.options import Format
-from monitor.errors import BiasmonError
-from monitor.logs import describe_crash, log
-
-Record = dict[str, Any]
+from monitor.core.errors import BiasmonError, describe_crash
+from monitor.core.logs import log
+from monitor.core.results import Record
 
 _PIPED_WIDTH = 160
 _LONGEST_WORD = 40

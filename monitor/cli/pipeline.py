@@ -1,19 +1,27 @@
-"""The command that trains a model on a labelled file and tries to mitigate it: pipeline."""
+"""`biasmon pipeline`: training a model on a labelled file, and trying to mitigate it."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from rich.console import RenderableType
 
-from monitor.cli import flags
-from monitor.cli.options import DEFAULT_CONFIG, Format, Formatting, UnusedConfig
-from monitor.cli.output import emit, say
-from monitor.cli.report import MinCell
-from monitor.errors import InputError, quoted
-from monitor.values import fold
+from monitor.cli import cells, flags
+from monitor.cli.options import DEFAULT_CONFIG, Format, Formatting, MinCell, UnusedConfig
+from monitor.cli.output import emit, printable, say
+from monitor.core.errors import InputError
+from monitor.core.results import Record
+from monitor.core.values import fold
+from monitor.core.wording import quoted, signed
+
+if TYPE_CHECKING:
+    from monitor.analysis.mitigation.training.pipeline import Pipeline
 
 _CSV = (".csv",)
+
+_HEADERS = ("method", "disparity", "change", "accuracy", "change", "AUC")
 
 
 def _in(panel: str, metavar: str, help: str) -> Any:
@@ -82,27 +90,30 @@ def pipeline(
         raise InputError("The --baseline- flags describe a file. Add --baseline FILE.csv.")
     spelled = _spellings(baseline_values or "1,0")
 
-    from monitor.analyses.tradeoffs.objective import parse_objective
-    from monitor.auditing.request import Request
-    from monitor.cli.pipeline_tables import pipeline_tables
-    from monitor.config.reporting import Reporting
-    from monitor.mitigation.baseline import baseline_frame, write_baseline
-    from monitor.mitigation.cautions import cautions, remarks
-    from monitor.mitigation.report import pipeline_page
-    from monitor.mitigation.settings import Settings
-    from monitor.mitigation.steps import Modelling, pipeline_methods, run_steps
-    from monitor.mitigation.study import SUMMARY_FIELDS
-    from monitor.report.saving import check_destination, replacing, write_page
-    from monitor.source.files.log import open_tables
-    from monitor.source.plan import LOG
-    from monitor.source.tabular.files import find_files
+    from monitor.analysis.audit.options import AuditOptions
+    from monitor.analysis.mitigation.objective import parse_objective
+    from monitor.analysis.mitigation.training.pipeline import (
+        Modelling,
+        baseline_frame,
+        pipeline_methods,
+        run_pipeline,
+        write_baseline,
+    )
+    from monitor.analysis.mitigation.training.settings import Settings
+    from monitor.analysis.mitigation.training.study import SUMMARY_FIELDS, cautions, remarks
+    from monitor.config.monitor import Reporting
+    from monitor.outputs.report.pipeline import pipeline_page
+    from monitor.outputs.saving import check_destination, replacing, write_page
+    from monitor.sources.files.formats.files import find_files
+    from monitor.sources.files.log import open_tables
+    from monitor.sources.plan import LOG
 
     read = [stamp.path for stamp in find_files(file)]
     if output:
         check_destination(output, "--output", read)
     if baseline:
         check_destination(baseline, "--baseline", read, _CSV)
-    request = Request(
+    request = AuditOptions(
         flags.facets(facet),
         outcome=outcome,
         favorable=flags.values(outcome_favorable or favorable),
@@ -125,7 +136,9 @@ def pipeline(
         training=training_figures,
     )
     modelling = Modelling(model, feature or (), exclude or (), categorical or ())
-    steps = run_steps(request, lambda m: open_tables(m, "--")[LOG], str(file), modelling, settings)
+    steps = run_pipeline(
+        request, lambda m: open_tables(m, "--")[LOG], str(file), modelling, settings
+    )
     study, least = steps.study, Reporting().min_cell if min_cell is None else min_cell
     page = pipeline_page(steps, file.name, least) if output else ""
     if baseline:
@@ -152,3 +165,44 @@ def _spellings(text: str) -> list[str]:
             "in approved,denied."
         )
     return values
+
+
+def pipeline_tables(
+    name: str, steps: "Pipeline", records: list[Record]
+) -> Iterator[RenderableType]:
+    from monitor.analysis.mitigation.training.models import MODELS
+    from monitor.outputs.report.pipeline import CAPTIONS, verdict
+
+    study = steps.study
+    yield cells.heading(
+        f"{name}: {MODELS[steps.model]}, minimising {study.bench.settings.objective}"
+    )
+    found = verdict(study)
+    yield printable(f"{found.headline} {found.detail}")
+    for split in study.trials:
+        own = [record for record in records if record["split"] == split]
+        yield ""
+        yield cells.heading(f"{CAPTIONS[split]}: {own[0]['rows']:,} rows, with 95% intervals")
+        table = cells.table(_HEADERS, numeric=_HEADERS[1:], wrap=["change"])
+        for record in own:
+            table.add_row(
+                record["method"] + " *" * record["chosen"],
+                cells.number(record["disparity"]),
+                _change(record, "disparity_change"),
+                cells.number(record["accuracy"]),
+                _change(record, "accuracy_change"),
+                cells.number(record["auc"]),
+            )
+        yield table
+    yield ""
+    for record in map(study.tested, study.remedies):
+        if record["setting"]:
+            yield cells.remark(f"{record['method']}: {record['setting']}")
+    yield cells.remark("* chosen")
+
+
+def _change(record: Record, name: str) -> str:
+    if record[name] is None:
+        return cells.NOTHING
+    ends = [record[f"{name}_{end}"] for end in ("low", "high")]
+    return signed(record[name]) + ("" if None in ends else " ({},{})".format(*map(signed, ends)))

@@ -1,4 +1,4 @@
-"""The `report` command."""
+"""`biasmon report`: a monitor's history as one page."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -7,20 +7,9 @@ from typing import Annotated
 import typer
 
 from monitor.cli import options
-from monitor.cli.options import DEFAULT_CONFIG, ConfigPath
+from monitor.cli.options import DEFAULT_CONFIG, ConfigPath, MinCell, open_store
 from monitor.cli.output import printable, say
-from monitor.cli.reading import open_store
-from monitor.errors import InputError
-
-MinCell = Annotated[
-    int | None,
-    typer.Option(
-        min=0,
-        max=10**6,
-        metavar="N",
-        help="Suppress figures that rest on fewer people (10 by default). 0 shows all.",
-    ),
-]
+from monitor.core.errors import InputError
 
 
 def report(
@@ -38,9 +27,11 @@ def report(
     min_cell: MinCell = None,
 ) -> None:
     """Write a monitor's findings and their evidence as one self-contained HTML page."""
-    from monitor.config.reporting import Reporting
-    from monitor.report import check_destination, monitor_page, monitor_zone, write_page
-    from monitor.store.history import scanned_monitors
+    from monitor.config.monitor import Reporting
+    from monitor.outputs.report.data import monitor_zone
+    from monitor.outputs.report.page import monitor_page
+    from monitor.outputs.saving import check_destination, write_page
+    from monitor.store.reading import scanned_monitors
 
     then = options.moment(as_of, "--as-of", UTC)
     config, store = open_store(config_path)

@@ -2,12 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from monitor.catalogue import CORE, FOR_TERMS, FROM_FEATURES, METRICS, OPT_IN, Kind, split_code
-from monitor.config.fields import KeyProblemError
-from monitor.errors import listed, quoted
+from monitor.core.settings import KeyProblemError
+from monitor.core.wording import listed, quoted
+from monitor.metrics.catalogue import (
+    CORE,
+    FOR_TERMS,
+    FROM_FEATURES,
+    METRICS,
+    OPT_IN,
+    DecisionType,
+    split_code,
+)
 
 if TYPE_CHECKING:
-    from monitor.config.model import Monitor
+    from monitor.config.monitor import Monitor
 
 
 def lacks(monitor: "Monitor", code: str) -> str | None:
@@ -30,7 +38,7 @@ def lacks(monitor: "Monitor", code: str) -> str | None:
     return f"not configured: the monitor has no {missing[0]}" if missing else None
 
 
-def kind_of(monitor: "Monitor", code: str) -> Kind:
+def kind_of(monitor: "Monitor", code: str) -> DecisionType:
     term = split_code(code)[1]
     return monitor.terms[term].type if term else monitor.decision.type
 

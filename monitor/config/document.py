@@ -1,6 +1,8 @@
 """YAML read strictly: every scalar is text, and every key remembers its line."""
 
 import codecs
+import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,13 +10,14 @@ from typing import Any
 
 import yaml
 
-from monitor import caps
-from monitor.errors import InputError
-
-Location = tuple[str | int, ...]
+from monitor.core import caps
+from monitor.core.errors import InputError
+from monitor.core.settings import Location
 
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NOTHING = {"", "~", "null"}
+
+_REFERENCE = re.compile(r"\$(\$)?\{(\w+)(?::-([^}]*))?\}")
 
 
 @dataclass
@@ -147,3 +150,21 @@ class _Builder:
     def _refuse(self, event: Any, problem: str) -> InputError:
         line = _line(event)
         return InputError(f"{self._document.name}:{line}: {problem}. Write the value out plainly.")
+
+
+def expand(text: str, place: str) -> str:
+    """The text with environment variables filled in. `$${NAME}` stays as `${NAME}`."""
+
+    def value(match: re.Match[str]) -> str:
+        escaped, name, default = match.groups()
+        if escaped:
+            return match[0][1:]
+        found = os.environ.get(name) or default
+        if found is None:
+            raise InputError(
+                f"{place} uses the environment variable {name}, which is not set. Set it, or "
+                "write the value in the file."
+            )
+        return found
+
+    return _REFERENCE.sub(value, text)

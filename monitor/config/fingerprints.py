@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from monitor.config.choice import codes_from_features
-from monitor.config.model import Monitor
+from monitor.config.monitor import Monitor
 
 
 def canonical(document: Any) -> str:

@@ -1,5 +1,7 @@
 """From a YAML file to validated monitors, each standing or falling alone."""
 
+import logging
+import threading
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -7,13 +9,14 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from monitor.config.choice import check_codes
-from monitor.config.document import Document, Location, read_document
-from monitor.config.environment import expand
-from monitor.config.fields import KeyProblemError, Name, Section
-from monitor.config.model import BrokenMonitor, Config, Monitor
+from monitor.config.document import Document, expand, read_document
+from monitor.config.monitor import BrokenMonitor, Config, Monitor
 from monitor.config.policy import Policy
 from monitor.config.problems import explain
-from monitor.errors import InputError, quoted
+from monitor.core.errors import InputError
+from monitor.core.logs import log
+from monitor.core.settings import KeyProblemError, Location, Name, Section
+from monitor.core.wording import quoted
 
 
 class _File(Section):
@@ -100,3 +103,32 @@ def _named_twice(entry: Monitor | BrokenMonitor) -> BrokenMonitor:
         return entry
     problem = f"is {quoted(entry.name)}, a duplicate of another monitor's. Rename one of them."
     return BrokenMonitor(entry.name, InputError(f"{entry.place('name')} {problem}"))
+
+
+class WatchedConfig:
+    """While the file is unreadable, the last good configuration stays in force."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._lock = path, threading.Lock()
+        self._stamp = self._read_stamp()
+        self._config = load_config(path)
+        self.readable = True
+
+    def _read_stamp(self) -> tuple[int, int, int] | None:
+        try:
+            status = self._path.stat()
+        except OSError:
+            return None
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
+    def current(self) -> Config:
+        with self._lock:
+            if (stamp := self._read_stamp()) != self._stamp:
+                self._stamp = stamp
+                try:
+                    self._config, self.readable = load_config(self._path), True
+                    log("config_reloaded", monitors=len(self._config.monitors))
+                except InputError as error:
+                    self.readable = False
+                    log("config_unreadable", level=logging.ERROR, error=error)
+            return self._config

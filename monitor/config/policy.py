@@ -5,8 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from monitor.catalogue import canonical_code, split_code
-from monitor.config.fields import KeyProblemError, Moment, Name, Section
+from monitor.core.settings import KeyProblemError, Moment, Name, Section
+from monitor.metrics.catalogue import canonical_code, split_code
 
 
 def _keyed_by_code(raw: Any) -> Any:

@@ -5,9 +5,10 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from monitor.config.document import Document, Location
-from monitor.config.fields import KeyProblemError
-from monitor.errors import InputError, listed, quoted, suggestion
+from monitor.config.document import Document
+from monitor.core.errors import InputError
+from monitor.core.settings import KeyProblemError, Location
+from monitor.core.wording import listed, quoted, suggestion
 
 _MOST_SHOWN = 4
 _SECRET_KEYS = {"url", "store", "source"}

@@ -4,20 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from monitor import caps
-from monitor.config import Monitor
-from monitor.cube import SCALE, Counts, Cube, State, crossed, decided, slot
-from monitor.errors import InputError
-
-Roster = dict[str, list[str]]  # for each facet, the groups declared or seen so far
-
-
-class Rate(NamedTuple):
-    hits: float
-    n: float
-
-    def times(self, scale: float) -> "Rate":
-        return Rate(self.hits * scale, self.n * scale)
+from monitor.core.cube import SCALE, Counts, State, decided, slot
+from monitor.metrics.statistics import Rate
 
 
 @dataclass(frozen=True)
@@ -145,26 +133,3 @@ class Comparison:
             if self.inferred
             else (round(self.group.n), round(self.reference.n))
         )
-
-
-def extend_roster(monitor: Monitor, roster: Roster, cube: Cube) -> Roster:
-    """The roster with this cube's groups in it, so a group that vanishes is listed with n 0."""
-    extended = {}
-    for facet, parts in monitor.all_facets.items():
-        declared = monitor.facets[facet].declared if len(parts) == 1 else []
-        extended[facet] = sorted(declared or {*roster.get(facet, ()), *cube.groups(facet)})
-        most = caps.GROUPS_PER_FACET if len(parts) == 1 else caps.GROUPS_PER_INTERSECTION
-        if len(extended[facet]) > most:
-            place = monitor.place(*(("facets", facet) if len(parts) == 1 else ("intersections",)))
-            raise InputError(
-                f"{place}: {facet} has had more than the limit of {most:,} groups. Pool its "
-                "values under groups:."
-            )
-    return extended
-
-
-def reference_of(parts: Sequence[str], references: Mapping[str, str]) -> str | None:
-    """A facet's reference; for an intersection, those who are in every part's reference."""
-    if not all(part in references for part in parts):
-        return None
-    return references[parts[0]] if len(parts) == 1 else crossed(references[p] for p in parts)

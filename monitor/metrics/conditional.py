@@ -5,11 +5,10 @@ from math import fsum, sqrt
 
 import numpy as np
 
-from monitor.metrics.bootstrap import ADDED_ROWS, DRAWS, SEED
+from monitor.core.results import Estimate
 from monitor.metrics.comparison import Comparison, Stratum
-from monitor.metrics.proportions import Z_95, difference
 from monitor.metrics.rates import UndefinedError, require_rows
-from monitor.results import Estimate
+from monitor.metrics.statistics import ADDED_ROWS, DRAWS, SEED, Z_95, difference
 
 _LARGE_CELL = 30
 _CELLS_AT_ONCE = 500_000

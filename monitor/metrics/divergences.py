@@ -7,14 +7,15 @@ from math import inf, sqrt
 import numpy as np
 from scipy.special import kolmogorov, rel_entr
 
-from monitor.metrics.bootstrap import DRAWS, Cells, bootstrap, draws
+from monitor.core.arrays import Floats
+from monitor.core.results import Estimate
 from monitor.metrics.comparison import Comparison
 from monitor.metrics.rates import UndefinedError
-from monitor.results import Estimate
+from monitor.metrics.statistics import DRAWS, bootstrap, draws
 
 _BINS, _BINS_TO_DRAW = 10, 200
 
-DISTANCES: dict[str, Callable[[Cells, Cells], Cells]] = {
+DISTANCES: dict[str, Callable[[Floats, Floats], Floats]] = {
     "KL": lambda p, q: rel_entr(p, q).sum(axis=0),
     "JS": lambda p, q: (rel_entr(p, (p + q) / 2) + rel_entr(q, (p + q) / 2)).sum(axis=0) / 2,
     "LP": lambda p, q: np.sqrt(((p - q) ** 2).sum(axis=0)),
@@ -23,7 +24,7 @@ DISTANCES: dict[str, Callable[[Cells, Cells], Cells]] = {
 }
 
 
-def distance(code: str, a: Cells, d: Cells, *, ordered: bool = False) -> Cells:
+def distance(code: str, a: Floats, d: Floats, *, ordered: bool = False) -> Floats:
     """From counts. KS compares `ordered` values by their cumulative shares."""
     p, q = a / a.sum(axis=0), d / d.sum(axis=0)
     if ordered and code == "KS":
@@ -31,7 +32,7 @@ def distance(code: str, a: Cells, d: Cells, *, ordered: bool = False) -> Cells:
     return np.maximum(DISTANCES[code](p, q), 0)
 
 
-def in_bins(table: Cells, bins: int = _BINS) -> Cells:
+def in_bins(table: Floats, bins: int = _BINS) -> Floats:
     """Two rows of counts over ordered values, merged into bins of about equal size."""
     if table.shape[1] <= bins:
         return table
@@ -76,7 +77,7 @@ def divergence(code: str, comparison: Comparison) -> Estimate:
     )
 
 
-def _table(comparison: Comparison) -> Cells:
+def _table(comparison: Comparison) -> Floats:
     """The reference's counts over the values, and under them the group's."""
     if comparison.numbers:
         d, a = (numbers.histogram for numbers in comparison.numbers)
@@ -90,6 +91,6 @@ def _table(comparison: Comparison) -> Cells:
     )
 
 
-def _aligned(a: Mapping[float, float], d: Mapping[float, float]) -> Cells:
+def _aligned(a: Mapping[float, float], d: Mapping[float, float]) -> Floats:
     values = sorted(a.keys() | d.keys())
     return np.array([[counts.get(value, 0) for value in values] for counts in (a, d)], float)

@@ -5,13 +5,13 @@ from math import sqrt
 
 import numpy as np
 
-from monitor.cube import SCALE
-from monitor.metrics.bootstrap import Cells, bootstrap
-from monitor.metrics.comparison import Comparison, Rate
+from monitor.core.arrays import Floats
+from monitor.core.cube import SCALE
+from monitor.core.results import Estimate, Pairs
+from monitor.metrics.comparison import Comparison
 from monitor.metrics.mcnemar import mcnemar
-from monitor.metrics.numbers import normal_estimate
 from monitor.metrics.rates import UndefinedError, flip_rates, require_rows
-from monitor.results import Estimate, Pairs
+from monitor.metrics.statistics import Rate, bootstrap, normal_estimate
 
 
 def flip_test(comparison: Comparison, *, signed: bool) -> Estimate:
@@ -50,7 +50,7 @@ def relative_sensitivity(comparison: Comparison) -> Estimate:
     if not a.hits + d.hits:
         raise UndefinedError("no decision changes")
 
-    def relative(a: Cells, d: Cells) -> Cells:
+    def relative(a: Floats, d: Floats) -> Floats:
         rate_a, rate_d = a[0] / a.sum(axis=0), d[0] / d.sum(axis=0)
         return np.asarray((rate_d - rate_a) / (rate_d + rate_a))
 

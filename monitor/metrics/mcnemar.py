@@ -3,9 +3,9 @@
 from dataclasses import asdict, replace
 from math import comb, erfc, sqrt
 
+from monitor.core.results import Estimate, Pairs
 from monitor.metrics.comparison import Comparison
 from monitor.metrics.rates import require_rows
-from monitor.results import Estimate, Pairs
 
 _EXACT_BELOW = 25
 

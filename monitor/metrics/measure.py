@@ -6,18 +6,18 @@ from functools import partial
 from math import inf, log
 from statistics import NormalDist
 
-from monitor.catalogue import METRICS, needs_outcomes, split_code
 from monitor.config import Monitor
 from monitor.config.choice import chosen_codes, lacks
+from monitor.core.results import Estimate, Measurement, Pairings, Pairs
 from monitor.metrics import flips, mistakes, numbers, rates
-from monitor.metrics.comparison import Comparison, Rate
+from monitor.metrics.catalogue import METRICS, needs_outcomes, split_code
+from monitor.metrics.comparison import Comparison
 from monitor.metrics.conditional import conditional_demographic_disparity
 from monitor.metrics.divergences import DISTANCES, divergence
 from monitor.metrics.mcnemar import mcnemar, mcnemar_on_table
-from monitor.metrics.proportions import Z_95, wilson
 from monitor.metrics.rates import UndefinedError
+from monitor.metrics.statistics import Z_95, Rate, wilson
 from monitor.metrics.views import View, require_inferable, views
-from monitor.results import Estimate, Measurement, Pairings, Pairs
 
 Formula = Callable[[Comparison], Estimate]
 

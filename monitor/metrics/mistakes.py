@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from monitor.metrics.bootstrap import Cells, Statistic, bootstrap
+from monitor.core.arrays import Floats
+from monitor.core.results import Estimate
 from monitor.metrics.comparison import Comparison
 from monitor.metrics.rates import UndefinedError, require_outcomes
-from monitor.results import Estimate
+from monitor.metrics.statistics import Statistic, bootstrap
 
 TP, FN, FP, TN = range(4)
 
@@ -33,7 +34,7 @@ def _estimate(
 def conditional_acceptance(comparison: Comparison) -> Estimate:
     """Favorable outcomes for each favorable decision: the reference's minus the group's."""
 
-    def earned(c: Cells) -> Cells:
+    def earned(c: Floats) -> Floats:
         return np.asarray((c[TP] + c[FN]) / (c[TP] + c[FP]))
 
     what = "favorable decisions with outcomes"
@@ -43,7 +44,7 @@ def conditional_acceptance(comparison: Comparison) -> Estimate:
 def conditional_rejection(comparison: Comparison) -> Estimate:
     """Unfavorable outcomes for each unfavorable decision: the group's minus the reference's."""
 
-    def earned(c: Cells) -> Cells:
+    def earned(c: Floats) -> Floats:
         return np.asarray((c[TN] + c[FP]) / (c[TN] + c[FN]))
 
     what = "unfavorable decisions with outcomes"
@@ -61,10 +62,10 @@ def generalized_entropy(comparison: Comparison) -> Estimate:
     """Inequality, over both groups' rows, of a benefit: 0 for a false negative, 2 for a false
     positive and 1 otherwise. It is 0 for a model that never errs."""
 
-    def index(a: Cells, d: Cells) -> Cells:
+    def index(a: Floats, d: Floats) -> Floats:
         c = a + d
         right = c[TP] + c[TN]
-        spread: Cells = c.sum(axis=0) * (right + 4 * c[FP]) / (right + 2 * c[FP]) ** 2
+        spread: Floats = c.sum(axis=0) * (right + 4 * c[FP]) / (right + 2 * c[FP]) ** 2
         return (spread - 1) / 2
 
     found = _estimate(comparison, index, (), (TP, FN, FP, TN), "outcomes")

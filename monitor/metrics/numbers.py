@@ -2,25 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from math import erfc, fsum, sqrt
+from math import fsum, sqrt
 
 import numpy as np
 
-from monitor.cube import SCALE, SCORE
+from monitor.core.cube import SCALE, SCORE
+from monitor.core.results import Estimate
 from monitor.metrics.comparison import Comparison, Numbers
-from monitor.metrics.proportions import Z_95
 from monitor.metrics.rates import UndefinedError, require_outcomes
-from monitor.results import Estimate
-
-
-def normal_estimate(value: float, error: float, rows: float, parity: float = 0) -> Estimate:
-    """`rows` is the size of the smaller group. With one row or no spread there is no interval."""
-    if rows < 2 or not error:
-        return Estimate(value)
-    low, high = value - Z_95 * error, value + Z_95 * error
-    return Estimate(
-        value, low, high, erfc(abs(value - parity) / error / sqrt(2)), error=error, rows=rows
-    )
+from monitor.metrics.statistics import normal_estimate
 
 
 def _with_skew(found: Estimate, *means: tuple[float, Numbers]) -> Estimate:

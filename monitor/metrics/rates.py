@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from statistics import NormalDist
 
-from monitor.metrics.comparison import Comparison, Confusion, Rate
-from monitor.metrics.proportions import (
+from monitor.core.results import Estimate
+from monitor.metrics.comparison import Comparison, Confusion
+from monitor.metrics.statistics import (
+    Rate,
     difference,
     difference_interval,
     equal_rates_p_value,
     ratio,
     ratio_interval,
 )
-from monitor.results import Estimate
 
 _Z_FOR_TWO = NormalDist().inv_cdf(1 - 0.025 / 2)
 

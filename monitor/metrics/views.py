@@ -6,8 +6,8 @@ categories is the binary one for each label against the rest, and reports the fu
 
 from typing import NamedTuple
 
-from monitor.catalogue import FROM_FEATURES, split_code
-from monitor.cube import SCORE
+from monitor.core.cube import SCORE
+from monitor.metrics.catalogue import FROM_FEATURES, split_code
 from monitor.metrics.comparison import Comparison
 from monitor.metrics.divergences import DISTANCES
 from monitor.metrics.rates import UndefinedError

@@ -1,6 +1,5 @@
 """The scan: work out what is due from the store, read it, judge it, and record it."""
 
-from monitor.scan.run import scan_monitor
-from monitor.scan.transaction import Restatement, Summary
+from monitor.scan.run import Restatement, Summary, scan_monitor
 
 __all__ = ["Restatement", "Summary", "scan_monitor"]

@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from monitor.alerting.rules import Baseline, Rules
 from monitor.config import Monitor
 from monitor.config.fingerprints import baseline_digest, extraction_definition, facets_in_common
-from monitor.cube import Cube
-from monitor.errors import InputError
-from monitor.metrics.comparison import Comparison, extend_roster
-from monitor.metrics.pairwise import compare
-from monitor.store.baselines import StoredBaseline, read_baselines
-from monitor.store.ledger import Ledger
+from monitor.core.cube import Cube
+from monitor.core.errors import InputError
+from monitor.metrics.compare import compare, extend_roster
+from monitor.metrics.comparison import Comparison
+from monitor.store.reading import StoredBaseline, read_baselines
+from monitor.store.transaction import Transaction
 from monitor.store.windows import StoredWindow, Windows
 
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
@@ -20,7 +20,7 @@ _ANY_POSITION = 2**31
 
 
 def baseline_in_force(
-    ledger: Ledger, monitor: Monitor, references: Mapping[str, str], now: datetime
+    ledger: Transaction, monitor: Monitor, references: Mapping[str, str], now: datetime
 ) -> StoredBaseline | None:
     """The one that the last scan used, unless the configured baseline has been edited since.
 
@@ -49,7 +49,7 @@ def with_file_counts(
     monitor: Monitor, baseline: StoredBaseline, references: Mapping[str, str]
 ) -> StoredBaseline:
     """Count a flat file that has the monitor's decision, facet, strata and outcome columns."""
-    from monitor.source.files.flat import read_baseline_file
+    from monitor.scan.baseline_file import read_baseline_file
 
     return replace(
         baseline,
@@ -60,7 +60,7 @@ def with_file_counts(
 
 
 def load_rules(
-    ledger: Ledger,
+    ledger: Transaction,
     monitor: Monitor,
     windows: Windows,
     stored: StoredBaseline | None,
@@ -99,7 +99,9 @@ def _contents(
         yield cube, member.extraction_fingerprint, member.accepted_age >= monitor.matures_after
 
 
-def _still_meaningful(ledger: Ledger, monitor: Monitor, cube: Cube, counted_under: str) -> Cube:
+def _still_meaningful(
+    ledger: Transaction, monitor: Monitor, cube: Cube, counted_under: str
+) -> Cube:
     """Of counts that could not be read again, the facets that are defined exactly as they were.
 
     A baseline usually outlives the source's rows, and adding a segment must not cost it.

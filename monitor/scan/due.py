@@ -1,18 +1,27 @@
-"""Which windows to read: new ones that have closed, and open ones whose turn has come."""
+"""What is due: the windows to read now, and the deadlines by which more is expected."""
 
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+from typing import Any
 
-from monitor import caps
 from monitor.config import Monitor
-from monitor.errors import InputError
-from monitor.source.snapshot import Snapshot
-from monitor.store.ledger import Series
+from monitor.config.fingerprints import extraction_definition
+from monitor.config.monitor import next_run
+from monitor.core import caps
+from monitor.core.errors import InputError
+from monitor.core.windows import Calendar, Window, natural_anchor
+from monitor.sources.snapshot import Snapshot
+from monitor.store import schema
+from monitor.store.transaction import Series, Transaction
 from monitor.store.windows import StoredWindow, Windows
-from monitor.windows import Calendar, Window, natural_anchor
 
 _SHORTEST_WAIT, _LONGEST_WAIT = timedelta(minutes=30), timedelta(days=7)
 _LONGEST_WAIT_FOR_NEWEST = timedelta(days=1)  # it feeds the gauges
+
+_MISSED_SCANS = 3
+_MISSED_WINDOWS = 3
+_SPANS_TO_RECALL = 28
 
 
 @dataclass
@@ -112,3 +121,47 @@ def _too_many(monitor: Monitor, what: str) -> InputError:
         f"{monitor.place('window')}: {what} are due, and the limit for one scan is "
         f"{caps.WINDOWS_PER_SCAN:,} windows. Set window.start later, or use larger windows."
     )
+
+
+def note_monitor(
+    ledger: Transaction, monitor: Monitor, windows: Windows | None, **more: Any
+) -> None:
+    """Point the monitor at its latest eligible windows."""
+    if windows:
+        extraction = extraction_definition(monitor).fingerprint
+        recent = windows.with_rows(extraction, _SPANS_TO_RECALL, newest=True)
+        mature = windows.with_rows(extraction, 1, newest=True, mature_at=monitor.matures_after)
+        more |= {
+            "series_id": windows.series_id,
+            "latest_judgement_id": recent[-1].judgement_id if recent else None,
+            "latest_mature_judgement_id": mature[0].judgement_id
+            if mature and monitor.outcome
+            else None,
+        }
+        if known := recent or list(filter(None, [windows.first()])):
+            more["data_deadline"] = _data_deadline(monitor, [stored.window for stored in known])
+    fields = {"name": monitor.name, "owner": monitor.owner, "timezone": monitor.zone.key}
+    ledger.upsert(schema.monitor, **fields, **more)
+
+
+def _data_deadline(monitor: Monitor, recent: list[Window]) -> datetime:
+    """When another window with rows is overdue.
+
+    It allows the longest recent gap, so a log that is quiet at weekends isn't stale on Mondays.
+    """
+    usual = max(window.end - window.start for window in recent)
+    gaps = [later.end - earlier.end + usual for earlier, later in pairwise(recent)]
+    expected = recent[-1].end + max([_MISSED_WINDOWS * usual, *gaps]) + monitor.window.settle
+    return next_run(monitor.schedule, expected, monitor.zone)
+
+
+def success_fields(monitor: Monitor, seconds: float) -> dict[str, Any]:
+    """By the wall clock, even under `--now`: Prometheus compares these with its own time."""
+    deadline = now = datetime.now(UTC)
+    for _ in range(_MISSED_SCANS):
+        deadline = next_run(monitor.schedule, deadline, monitor.zone)
+    return {
+        "last_success": now,
+        "scan_seconds": seconds,
+        "scan_deadline": deadline + 2 * timedelta(seconds=seconds),
+    }

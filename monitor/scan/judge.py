@@ -1,32 +1,77 @@
-"""Bringing measurements, events and standings up to date with the current revisions."""
+"""The fold over stored windows. It needs no source, and by itself writes nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from monitor.alerting.announce import Replay, announce
+from monitor.alerting.checks import RECENT_WINDOWS, Recent, current_checks
 from monitor.alerting.data import (
     BASELINE_MISSING,
     OUTCOME_COVERAGE,
     SOURCE_SHRANK,
     missing_baseline,
 )
+from monitor.alerting.events import Replay, announce
+from monitor.alerting.fold import advance
 from monitor.alerting.rules import Rules
-from monitor.alerting.standing import RECENT_WINDOWS, Recent, standings
 from monitor.alerting.state import FoldState
-from monitor.catalogue import needs_outcomes
+from monitor.analysis.explain.causes import with_explanations
 from monitor.config.choice import chosen_codes
 from monitor.config.fingerprints import digest, extraction_definition, policy_definition
+from monitor.core.cube import Cube
+from monitor.core.results import AlertEvent, AlertKey, Cause, Transition
+from monitor.metrics.catalogue import needs_outcomes
+from monitor.metrics.compare import compare, extend_roster
+from monitor.metrics.comparison import Comparison
 from monitor.metrics.measure import measure
-from monitor.metrics.pairwise import compare
-from monitor.results import AlertKey, Announcement, Cause, Transition
-from monitor.scan.causes import with_explanations
 from monitor.scan.observe import Progress
-from monitor.scan.replay import Step, replay
 from monitor.scan.revise import shrinkage_finding
-from monitor.store import events, judgements
-from monitor.store.ledger import Ledger
-from monitor.store.windows import StoredWindow, Windows, decode_pairs
+from monitor.store.transaction import (
+    Transaction,
+    add_events,
+    leading_causes,
+    recorded_events,
+    replace_checks,
+)
+from monitor.store.windows import (
+    StoredWindow,
+    Windows,
+    add_checkpoint,
+    add_judgement,
+    decode_pairs,
+    group_sizes,
+    prune_checkpoints,
+    rewind,
+)
+
+
+@dataclass(frozen=True)
+class Step:
+    stored: StoredWindow
+    cube: Cube
+    pairs: str
+    mature: bool
+    comparisons: list[Comparison]
+    transitions: list[Transition]
+
+
+def replay(
+    windows: Windows,
+    members: list[StoredWindow],
+    state: FoldState,
+    rules: Rules,
+    references: Mapping[str, str],
+) -> Iterator[Step]:
+    """Fold `members` into `state`, leaving out any that were counted under another definition."""
+    monitor = rules.monitor
+    extraction = extraction_definition(monitor).fingerprint
+    usable = [stored for stored in members if stored.extraction_fingerprint == extraction]
+    for stored, cube, pairs in windows.contents(usable):
+        mature = stored.accepted_age >= monitor.matures_after
+        state.roster = extend_roster(monitor, state.roster, cube)
+        comparisons = compare(monitor, cube, state.roster, references, mature=mature)
+        transitions = advance(state, rules, stored.window, cube, comparisons, mature=mature)
+        yield Step(stored, cube, pairs, mature, comparisons, transitions)
 
 
 @dataclass(frozen=True)
@@ -50,7 +95,7 @@ class Judged:
 
 
 def judge(
-    ledger: Ledger,
+    ledger: Transaction,
     windows: Windows,
     rules: Rules,
     references: Mapping[str, str],
@@ -60,11 +105,11 @@ def judge(
     cause: Cause,
     now: datetime,
     progress: Progress,
-) -> list[Announcement]:
+) -> list[AlertEvent]:
     """Replay from a window's position, or from the start, and record what that changes."""
     if (latest := windows.last()) is None:
         return []
-    checkpoint = judgements.rewind(ledger, windows.series_id, from_position)
+    checkpoint = rewind(ledger, windows.series_id, from_position)
     state = FoldState.decode(checkpoint[1]) if checkpoint else FoldState()
     members = windows.between(checkpoint[0] + 1 if checkpoint else None)
     # A replay starts just before an open window, unless it starts from nothing.
@@ -76,9 +121,9 @@ def judge(
         _measure(ledger, rules, state, step)
         transitions += step.transitions
         if (position := step.stored.window.position) >= keep_from:
-            judgements.add_checkpoint(ledger, windows.series_id, position, state.encode())
+            add_checkpoint(ledger, windows.series_id, position, state.encode())
         progress("Measuring", done, len(members))
-    judgements.prune_checkpoints(ledger, windows.series_id, keep_from)
+    prune_checkpoints(ledger, windows.series_id, keep_from)
     if shrinkage := shrinkage_finding(windows, rules.monitor, now):
         state.firing[SOURCE_SHRANK] = shrinkage
     if missing := missing_baseline(rules, latest.window):
@@ -91,17 +136,17 @@ def judge(
         cause,
         before.is_news,
     )
-    record = events.announcements(ledger)
+    record = recorded_events(ledger)
     news = with_explanations(announce(result, record), record, windows, rules, references)
     cited = (*members, latest, after.last_mature or latest)
-    events.add_events(
+    add_events(
         ledger, news, {s.window.position: s.revision_id for s in cited}, rules.monitor.estimators
     )
-    _update_standings(ledger, windows, rules, references, state)
+    _update_checks(ledger, windows, rules, references, state)
     return news
 
 
-def _measure(ledger: Ledger, rules: Rules, state: FoldState, step: Step) -> None:
+def _measure(ledger: Transaction, rules: Rules, state: FoldState, step: Step) -> None:
     """Append measurements, unless all that they depend on is as it was."""
     monitor = rules.monitor
     policy = policy_definition(monitor).document
@@ -113,14 +158,16 @@ def _measure(ledger: Ledger, rules: Rules, state: FoldState, step: Step) -> None
         measurements = measure(
             monitor, step.comparisons, decode_pairs(step.pairs), mature=step.mature
         )
-        sizes = judgements.group_sizes(step.cube, state.roster, monitor.estimators)
-        judgements.add_judgement(
-            ledger, step.stored, basis, measurements, sizes, mature=step.mature
-        )
+        sizes = group_sizes(step.cube, state.roster, monitor.estimators)
+        add_judgement(ledger, step.stored, basis, measurements, sizes, mature=step.mature)
 
 
-def _update_standings(
-    ledger: Ledger, windows: Windows, rules: Rules, references: Mapping[str, str], state: FoldState
+def _update_checks(
+    ledger: Transaction,
+    windows: Windows,
+    rules: Rules,
+    references: Mapping[str, str],
+    state: FoldState,
 ) -> None:
     monitor = rules.monitor
     extraction = extraction_definition(monitor).fingerprint
@@ -133,10 +180,10 @@ def _update_standings(
         Recent(stored.window, cube, stored.accepted_age >= monitor.matures_after)
         for stored, cube, _ in windows.contents([members[at] for at in sorted(members)])
     ]
-    found = standings(
+    found = current_checks(
         state,
         rules,
         recent,
         lambda cube, mature: compare(monitor, cube, state.roster, references, mature=mature),
     )
-    judgements.replace_standings(ledger, found, events.leading_causes(ledger))
+    replace_checks(ledger, found, leading_causes(ledger))

@@ -2,35 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from monitor.config import Monitor
-from monitor.config.fingerprints import facet_fingerprint
-from monitor.cube import UNDIVIDED, Cube
-from monitor.source.counting import CubeReader
-from monitor.source.sampling import read_samples
-from monitor.source.snapshot import Snapshot
-from monitor.source.verify import verify_values
+from monitor.core.cube import UNDIVIDED, Cube
+from monitor.core.windows import Window
+from monitor.metrics.compare import largest_groups, references_for
+from monitor.sources.counting import CubeReader
+from monitor.sources.sampling import read_samples
+from monitor.sources.snapshot import Snapshot
+from monitor.sources.verify import verify_values
 from monitor.store.windows import Observation, encode_pairs
-from monitor.windows import Window
 
 Progress = Callable[[str, int, int], None]  # a stage's name, its windows done, and their total
-
-
-def references_for(monitor: Monitor, defaults: Mapping[str, str]) -> dict[str, str]:
-    """Each facet's reference: the configured one, or the default that an earlier scan fixed."""
-    chosen = {
-        name: facet.reference_group or defaults.get(facet_fingerprint(monitor, name))
-        for name, facet in monitor.facets.items()
-    }
-    return {name: reference for name, reference in chosen.items() if reference}
-
-
-def largest_groups(monitor: Monitor, pooled: Cube) -> dict[str, str]:
-    """A default reference for each facet that needs one and has rows."""
-    return {
-        facet_fingerprint(monitor, name): max(sorted(groups), key=lambda g: sum(groups[g]))
-        for name, facet in monitor.facets.items()
-        if not facet.reference and (groups := pooled.groups(name))
-    }
 
 
 def observe(
@@ -64,7 +45,7 @@ def observe(
     progress("Pairing", len(windows), len(windows))
     discoveries: list[str | None] = [None] * len(windows)
     if monitor.discover:
-        from monitor.source.pockets import search_windows  # which loads scipy.stats
+        from monitor.analysis.discovery.rows import search_windows  # which loads scipy.stats
 
         for index, text in search_windows(snapshot, windows, sizes):
             discoveries[index] = text

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 
 from monitor.config import Monitor
 from monitor.config.fingerprints import Definition
-from monitor.cube import CONFLICT, UNGROUPED, Cube, State, with_outcome
-from monitor.results import Finding
-from monitor.store.ledger import Ledger
+from monitor.core.cube import CONFLICT, UNGROUPED, Cube, State, with_outcome
+from monitor.core.results import AlertDetail
+from monitor.store.transaction import Transaction
 from monitor.store.windows import Observation, StoredWindow, Windows
 
 _ALERT_PAST_SEALING = timedelta(days=7)  # else a loss found by a window's last read would not show
@@ -24,7 +24,7 @@ class Changes:
 
 
 def record(
-    ledger: Ledger,
+    ledger: Transaction,
     windows: Windows,
     monitor: Monitor,
     extraction: Definition,
@@ -78,7 +78,7 @@ def _amounts(monitor: Monitor, cube: Cube) -> dict[str, int]:
 
 
 def _comparable_peak(
-    ledger: Ledger, stored: StoredWindow, extraction: Definition
+    ledger: Transaction, stored: StoredWindow, extraction: Definition
 ) -> dict[str, int]:
     if stored.extraction_fingerprint == extraction.fingerprint:
         return stored.peak
@@ -93,7 +93,7 @@ def _shrank(before: int, now: int, tolerance: float) -> bool:
     return before - now > max(tolerance * before, 1) or (before > 0 == now and tolerance < 1)
 
 
-def shrinkage_finding(windows: Windows, monitor: Monitor, now: datetime) -> Finding | None:
+def shrinkage_finding(windows: Windows, monitor: Monitor, now: datetime) -> AlertDetail | None:
     held = [
         stored.window
         for stored in windows.shrunk()
@@ -104,7 +104,7 @@ def shrinkage_finding(windows: Windows, monitor: Monitor, now: datetime) -> Find
     if not held:
         return None
     start = held[0].start.astimezone(monitor.zone)
-    return Finding(
+    return AlertDetail(
         len(held),
         None,
         f"The source has lost rows, attributes or outcomes of {len(held):,} stored windows, from "

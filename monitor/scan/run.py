@@ -1,15 +1,65 @@
 """The one scan function, which the command, the daemon and the Airflow task all call."""
 
 import time
-from datetime import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any
 
+from monitor.alerting.rules import Rules
 from monitor.config import Monitor
-from monitor.logs import log
-from monitor.scan.health import note_monitor, success_fields
-from monitor.scan.observe import Progress
-from monitor.scan.transaction import Restatement, Scan, Summary, silent
+from monitor.config.fingerprints import extraction_definition, policy_definition, window_definition
+from monitor.core.errors import InputError
+from monitor.core.logs import log
+from monitor.core.results import AlertEvent, Cause
+from monitor.metrics.compare import references_for
+from monitor.scan.baseline import baseline_in_force, load_rules
+from monitor.scan.due import (
+    Due,
+    add_new_windows,
+    closed_since,
+    note_monitor,
+    success_fields,
+    windows_to_reread,
+)
+from monitor.scan.judge import Judged, judge
+from monitor.scan.observe import Progress, observe
+from monitor.scan.revise import record
+from monitor.sources import open_snapshot
 from monitor.store.connection import Store
-from monitor.store.ledger import Ledger
+from monitor.store.reading import StoredBaseline
+from monitor.store.transaction import ScanSettings, Transaction, add_baseline
+from monitor.store.windows import Observation, Windows
+
+
+@dataclass(frozen=True)
+class Restatement:
+    """A request to read stored windows again, sealed or not."""
+
+    start: datetime | None = None
+    end: datetime | None = None
+    accept_loss: bool = False
+
+
+@dataclass
+class Summary:
+    monitor: str
+    windows_read: int = 0
+    rows_read: int = 0
+    new_windows: int = 0
+    revised_windows: int = 0
+    held_windows: int = 0  # read, but not kept, as the source has lost data
+    pending_rows: int | None = None
+    events: list[AlertEvent] = field(default_factory=list)
+    seconds: float = 0.0
+
+    def counts(self) -> dict[str, Any]:
+        """Plain values, fit for a log line, JSON or an XCom."""
+        return vars(self) | {"events": len(self.events), "seconds": round(self.seconds, 3)}
+
+
+def silent(stage: str, done: int, total: int) -> None:
+    pass
 
 
 def scan_monitor(
@@ -24,9 +74,11 @@ def scan_monitor(
     started, summary = time.monotonic(), Summary(monitor.name)
     # A new policy is applied on its own first, so that it takes effect with the source down.
     with store.writing(monitor.name) as connection:
-        replayed = Scan(Ledger(connection, monitor.name), monitor, now, progress).apply_policy()
+        replayed = Scan(
+            Transaction(connection, monitor.name), monitor, now, progress
+        ).apply_policy()
     with store.writing(monitor.name) as connection:
-        scan = Scan(Ledger(connection, monitor.name), monitor, now, progress)
+        scan = Scan(Transaction(connection, monitor.name), monitor, now, progress)
         if replayed is None or restate or scan.anything_due():
             summary = scan.read_and_judge(restate)
         summary.events[:0] = replayed or []
@@ -42,3 +94,170 @@ def scan_monitor(
         key = item.transition.key._asdict()
         log("alert", monitor=monitor.name, state=state, historical=item.historical, **key)
     return summary
+
+
+class Scan:
+    def __init__(
+        self,
+        ledger: Transaction,
+        monitor: Monitor,
+        now: datetime | None,
+        progress: Progress = silent,
+    ) -> None:
+        self.ledger, self._monitor, self._progress = ledger, monitor, progress
+        self._now = now or datetime.now(UTC)  # taken under the lock, which may have been a wait
+        self._windowing = window_definition(monitor)
+        self._extraction = extraction_definition(monitor)
+        self._policy = policy_definition(monitor)
+        self._series = ledger.find_series(self._windowing)
+        self.windows = Windows(ledger, self._series.id) if self._series else None
+        self._defaults: Mapping[str, str] = (
+            ledger.previous.default_references if ledger.previous else {}
+        )
+
+    @property
+    def up_to_date(self) -> bool:
+        """Whether the stored counts are of this monitor's windows and extraction."""
+        previous = self.ledger.previous
+        return (
+            previous is not None
+            and self._series is not None
+            and previous.series_id == self._series.id
+            and previous.extraction_fingerprint == self._extraction.fingerprint
+        )
+
+    @property
+    def references(self) -> dict[str, str]:
+        return references_for(self._monitor, self._defaults)
+
+    def counted_windows(self) -> Windows:
+        """For commands that work from stored counts alone."""
+        if self.windows is None or not self.up_to_date:
+            raise InputError(
+                f"The store has no counts for {self._monitor.name} under its present windows and "
+                "columns. Run `biasmon scan` first."
+            )
+        return self.windows
+
+    def rules(self) -> Rules:
+        """The configured policy, with the baseline in force. It writes nothing."""
+        baseline = baseline_in_force(self.ledger, self._monitor, self.references, self._now)
+        windows = self.counted_windows()
+        return load_rules(self.ledger, self._monitor, windows, baseline, self.references)
+
+    def apply_policy(self, accepted: StoredBaseline | None = None) -> list[AlertEvent] | None:
+        """Replay the stored counts if the policy or the baseline has changed; else return None."""
+        if not self.up_to_date or self.windows is None:
+            return None
+        news = self._judge(self.windows, Judged.so_far(self.windows), None, accepted)
+        if news is not None:
+            note_monitor(self.ledger, self._monitor, self.windows)
+        return news
+
+    def anything_due(self) -> bool:
+        monitor, now = self._monitor, self._now
+        if not self.windows or not self._series or not (last := self.windows.last()):
+            return True
+        again = windows_to_reread(monitor, self.windows, self._extraction.fingerprint, now)
+        return bool(again) or closed_since(monitor, self._series, last.window, now)
+
+    def read_and_judge(self, restate: Restatement | None) -> Summary:
+        monitor = self._monitor
+        due, observations, complete_until = self._read(restate)
+        summary = Summary(monitor.name, len(observations), pending_rows=due.pending_rows)
+        if not observations and not (self.windows and self.windows.last()):
+            return summary
+        if self.windows is None:
+            self._series = self.ledger.add_series(self._windowing, due.anchor)
+            self.windows = Windows(self.ledger, self._series.id)
+        before = Judged.so_far(self.windows)
+        changes = record(
+            self.ledger,
+            self.windows,
+            monitor,
+            self._extraction,
+            observations,
+            {stored.window.position: stored for stored in due.again},
+            complete_until,
+            accept_loss=bool(restate and restate.accept_loss),
+        )
+        return replace(
+            summary,
+            rows_read=changes.rows,
+            new_windows=changes.new,
+            revised_windows=changes.revised,
+            held_windows=changes.held,
+            events=self._judge(self.windows, before, changes.positions if observations else None)
+            or [],
+        )
+
+    def _read(self, restate: Restatement | None) -> tuple[Due, list[Observation], datetime]:
+        monitor, windows, extraction = self._monitor, self.windows, self._extraction.fingerprint
+        due = Due(self._series.anchor if self._series else None)
+        with open_snapshot(monitor) as snapshot:
+            now = min(self._now, snapshot.horizon() or self._now)
+            if windows:
+                again = windows_to_reread(monitor, windows, extraction, now)
+                again += windows.overlapping(restate.start, restate.end) if restate else []
+                # A standby that lags behind a window's last read would undo what that read saw.
+                lagging = now < self._now
+                due.again = [
+                    stored
+                    for stored in {stored.id: stored for stored in again}.values()
+                    if not lagging or stored.window.end + stored.checked_age <= now
+                ]
+            add_new_windows(due, monitor, snapshot, windows, now)
+            if not due.windows:
+                return due, [], now
+            proven = windows is not None and bool(windows.with_rows(extraction, 1, newest=True))
+            observations, self._defaults = observe(
+                snapshot, due.windows, self._defaults, self._progress, verify=not proven
+            )
+        return due, observations, now
+
+    def _judge(
+        self,
+        windows: Windows,
+        before: Judged,
+        changed: list[int] | None,
+        accepted: StoredBaseline | None = None,
+    ) -> list[AlertEvent] | None:
+        """`changed` is None if nothing was read. Returns None if there was nothing to do."""
+        ledger, previous = self.ledger, self.ledger.previous
+        baseline = accepted or baseline_in_force(ledger, self._monitor, self.references, self._now)
+        if baseline and baseline.id is None:
+            baseline = add_baseline(ledger, baseline)
+        setting = ScanSettings(
+            windows.series_id,
+            self._extraction.fingerprint,
+            self._policy.fingerprint,
+            baseline.id if baseline else None,
+            self._defaults,
+        )
+        if setting == previous and changed is None:
+            return None
+        cause = _cause(previous, setting, before)
+        unchanged = before.last.window.position + 1 if before.last else 0
+        news = judge(
+            ledger,
+            windows,
+            load_rules(ledger, self._monitor, windows, baseline, self.references),
+            self.references,
+            from_position=min(changed or [unchanged]) if setting == previous else None,
+            before=before,
+            cause=cause,
+            now=self._now,
+            progress=self._progress,
+        )
+        if changed or news or setting != previous:
+            ledger.close_scan(setting, (self._windowing, self._extraction, self._policy), self._now)
+        return news
+
+
+def _cause(previous: ScanSettings | None, setting: ScanSettings, before: Judged) -> Cause:
+    if previous is None or before.last is None:
+        return "backfill"
+    same = replace(previous, default_references=setting.default_references)
+    if same == setting:
+        return "revision"
+    return "baseline" if replace(same, baseline_id=setting.baseline_id) == setting else "config"

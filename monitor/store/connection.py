@@ -12,11 +12,17 @@ import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
 
 from monitor.config import Config
-from monitor.database import address, postgres_engine, postgres_failure, postgres_url, set_local
-from monitor.errors import BiasmonError, InputError, quoted
-from monitor.shipped import shipped
+from monitor.core.errors import BiasmonError, InputError
+from monitor.core.installation import VERSION, shipped
+from monitor.core.postgres import (
+    address,
+    postgres_engine,
+    postgres_failure,
+    postgres_url,
+    set_local,
+)
+from monitor.core.wording import quoted
 from monitor.store.schema import VERSION_TABLE, VERSIONS
-from monitor.version import VERSION
 
 LOCK_WAIT_SECONDS = 900
 

@@ -244,3 +244,10 @@ standing = _table(
     inferred=sa.Boolean,
     leading_cause=(sa.Text, None),
 )
+
+
+def overlaps(start: datetime | None, end: datetime | None) -> list[sa.ColumnElement[bool]]:
+    """That a window has rows in a half-open period. A count window's last row is at its end."""
+    last = window.c.window_end
+    after = [(last > start) | (window.c.boundaries.is_not(None) & (last == start))] if start else []
+    return [*after, *([window.c.window_start < end] if end else [])]

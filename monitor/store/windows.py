@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,11 +10,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from monitor.config.fingerprints import canonical
-from monitor.cube import CONFLICT, OUTCOME, Cube
-from monitor.results import Pairings, Pairs
-from monitor.store.ledger import Ledger
-from monitor.store.schema import judgement, revision, window, window_state
-from monitor.windows import Cursor, Window
+from monitor.core.cube import CONFLICT, NO_ROWS, OUTCOME, UNDIVIDED, Cube, State, decided
+from monitor.core.results import Measurement, Pairings, Pairs
+from monitor.core.windows import Cursor, Window
+from monitor.store import schema
+from monitor.store.schema import judgement, overlaps, revision, window, window_state
+from monitor.store.transaction import Transaction
 
 _PAGE = 64
 
@@ -61,15 +62,8 @@ def decode_pairs(text: str) -> Pairings:
     return {(facet, group): Pairs(**pairs) for facet, group, pairs in json.loads(text)}
 
 
-def overlaps(start: datetime | None, end: datetime | None) -> list[sa.ColumnElement[bool]]:
-    """That a window has rows in a half-open period. A count window's last row is at its end."""
-    last = window.c.window_end
-    after = [(last > start) | (window.c.boundaries.is_not(None) & (last == start))] if start else []
-    return [*after, *([window.c.window_start < end] if end else [])]
-
-
 class Windows:
-    def __init__(self, ledger: Ledger, series_id: int) -> None:
+    def __init__(self, ledger: Transaction, series_id: int) -> None:
         self._ledger, self.series_id = ledger, series_id
         self._query = (
             sa.select(
@@ -239,3 +233,73 @@ def _encode_boundaries(span: Window) -> str | None:
         cursor and [cursor.time.isoformat(), cursor.id] for cursor in (span.after, span.through)
     ]
     return canonical(cursors) if span.through else None
+
+
+def add_judgement(
+    ledger: Transaction,
+    stored: StoredWindow,
+    basis: str,
+    measurements: Iterable[Measurement],
+    sizes: Iterable[Mapping[str, Any]],
+    *,
+    mature: bool,
+) -> None:
+    judgement_id = ledger.insert(
+        schema.judgement,
+        window_id=stored.id,
+        scan_number=ledger.scan_number,
+        revision_id=stored.revision_id,
+        basis=basis,
+        mature=mature,
+    )
+    for table, rows in ((schema.measurement, map(_row, measurements)), (schema.group_size, sizes)):
+        keyed = ({"judgement_id": judgement_id, "ordinal": n, **row} for n, row in enumerate(rows))
+        ledger.insert_many(table, keyed)
+    current = schema.window_state.update().filter_by(window_id=stored.id)
+    ledger.connection.execute(current.values(judgement_id=judgement_id))
+
+
+def _row(measurement: Measurement) -> dict[str, Any]:
+    row = vars(measurement) | {"group_name": measurement.group}
+    found = measurement.estimate
+    del row["group"], row["estimate"]
+    row |= {name: getattr(found, name) for name in ("value", "low", "high", "p_value", "reason")}
+    return row | {"detail": found.detail and json.dumps(found.detail, separators=(",", ":"))}
+
+
+def group_sizes(
+    cube: Cube, roster: Mapping[str, Sequence[str]], inferred: Collection[str]
+) -> Iterator[dict[str, Any]]:
+    for facet, groups in roster.items():
+        margin = cube.margins.get((facet, UNDIVIDED), {})
+        for group in (*groups, None):
+            counts = margin.get((group, None), NO_ROWS)
+            yield {
+                "facet": facet,
+                "group_name": group,
+                "n_rows": round(sum(counts)),
+                "n_favorable": round(decided(counts, State.FAVORABLE)),
+                "n_unfavorable": round(decided(counts, State.UNFAVORABLE)),
+                "n_conflicts": cube.notes[CONFLICT, facet] if group is None else 0,
+                "inferred": facet in inferred,
+            }
+
+
+def rewind(ledger: Transaction, series_id: int, position: int | None) -> tuple[int, str] | None:
+    """Drop checkpoints from `position` on (all, if None), and return the last one left."""
+    checkpoint = schema.checkpoint
+    stale = sa.true() if position is None else checkpoint.c.position >= position
+    ledger.connection.execute(checkpoint.delete().filter_by(series_id=series_id).where(stale))
+    query = sa.select(checkpoint.c.position, checkpoint.c.state).filter_by(series_id=series_id)
+    found = ledger.connection.execute(query.order_by(checkpoint.c.position.desc()).limit(1)).first()
+    return (found.position, found.state) if found else None
+
+
+def add_checkpoint(ledger: Transaction, series_id: int, position: int, state: str) -> None:
+    row = {"series_id": series_id, "position": position, "state": state}
+    ledger.insert_many(schema.checkpoint, [row])
+
+
+def prune_checkpoints(ledger: Transaction, series_id: int, before: int) -> None:
+    stale = schema.checkpoint.delete().filter_by(series_id=series_id)
+    ledger.connection.execute(stale.where(schema.checkpoint.c.position < before))

@@ -9,11 +9,12 @@ from fairlearn import metrics as fairlearn
 from scipy import stats
 from statsmodels.stats import contingency_tables, proportion
 
-from monitor.metrics import proportions
-from monitor.metrics.comparison import Comparison, Confusion, Rate, Stratum
+from monitor.core.results import Pairs
+from monitor.metrics import statistics
+from monitor.metrics.comparison import Comparison, Confusion, Stratum
 from monitor.metrics.mcnemar import mcnemar
 from monitor.metrics.measure import estimate
-from monitor.results import Pairs
+from monitor.metrics.statistics import Rate
 from tests.project import day
 
 
@@ -66,14 +67,14 @@ def random_rates(seed, count=150):
 def test_difference_intervals_are_newcombes():
     for first, second in random_rates(1):
         theirs = proportion.confint_proportions_2indep(*first, *second, method="newcomb")
-        assert proportions.difference_interval(first, second) == pytest.approx(theirs, abs=1e-9)
+        assert statistics.difference_interval(first, second) == pytest.approx(theirs, abs=1e-9)
 
 
 def test_ratio_intervals_end_where_the_score_test_gives_five_percent():
     inner = [rates for rates in random_rates(2) if all(0 < r.hits < r.n for r in rates)]
     assert len(inner) > 100
     for first, second in inner:
-        for end in proportions.ratio_interval(first, second):
+        for end in statistics.ratio_interval(first, second):
             test = proportion.score_test_proportions_2indep(*first, *second, end, compare="ratio")
             assert test.pvalue == pytest.approx(0.05, abs=1e-6)
 
@@ -82,15 +83,15 @@ def test_ratio_intervals_end_where_the_score_test_gives_five_percent():
 def test_a_ratio_of_two_perfect_rates_still_has_an_interval(n1, n2):
     # With no misses the score equation is linear in the ratio, and solves by hand.
     k = stats.norm.ppf(0.975) ** 2 * (n1 + n2) / (n1 + n2 - 1)
-    found = proportions.ratio_interval(Rate(n1, n1), Rate(n2, n2))
+    found = statistics.ratio_interval(Rate(n1, n1), Rate(n2, n2))
     assert found == pytest.approx((1 / (1 + k / n1), 1 + k / n2), rel=1e-9)
 
 
 def test_every_small_table_has_a_ratio_interval_around_its_value():
     rates = [Rate(hits, n) for n in range(1, 9) for hits in range(n + 1)]
     for first, second in itertools.product(rates, [rate for rate in rates if rate.hits]):
-        low, high = proportions.ratio_interval(first, second)
-        value = proportions.ratio(first, second)
+        low, high = statistics.ratio_interval(first, second)
+        value = statistics.ratio(first, second)
         assert low < value < high or low == value == 0 < high
 
 
@@ -104,7 +105,7 @@ def test_p_values_are_the_z_test_or_fishers_when_an_expected_cell_is_small():
         else:
             theirs = proportion.proportions_ztest([first.hits, second.hits], [first.n, second.n])[1]
         used.add(small)
-        assert proportions.equal_rates_p_value(first, second) == pytest.approx(theirs, abs=1e-12)
+        assert statistics.equal_rates_p_value(first, second) == pytest.approx(theirs, abs=1e-12)
     assert used == {True, False}
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import monitor
-from monitor.errors import InputError
+from monitor.core.errors import InputError
 from tests.project import decisions
 
 

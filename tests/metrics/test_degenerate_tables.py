@@ -6,18 +6,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from monitor.alerting.evidence import evidence
-from monitor.catalogue import METRICS
 from monitor.config import load_config
 from monitor.config.choice import chosen_codes
-from monitor.cube import Cube
-from monitor.metrics.comparison import extend_roster
+from monitor.core.cube import Cube
+from monitor.core.windows import Window
+from monitor.metrics.catalogue import METRICS
+from monitor.metrics.compare import compare, extend_roster
+from monitor.metrics.evidence import evidence
 from monitor.metrics.measure import measure
-from monitor.metrics.pairwise import compare
-from monitor.source.counting import CubeReader
-from monitor.source.opening import open_snapshot
-from monitor.source.sampling import read_samples
-from monitor.windows import Window
+from monitor.sources import open_snapshot
+from monitor.sources.counting import CubeReader
+from monitor.sources.sampling import read_samples
 from tests.project import day
 
 TABLES = 40

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.neighbors import NearestNeighbors
 
-from monitor.analyses import neighbours
-from monitor.analyses.neighbours import nearest
+from monitor.metrics import neighbours
+from monitor.metrics.neighbours import nearest
 
 
 def one_hot(random, rows, columns):

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from monitor.analyses.pairing import Sample, pair_groups
 from monitor.metrics.mcnemar import mcnemar
+from monitor.metrics.pairing import Matchable, pair_groups
 from tests.project import day, decisions
 
 
@@ -12,7 +12,7 @@ def paired(favorable, in_group, *, block=None, **features):
     in_group = np.asarray(in_group, bool)
     block = np.zeros(len(in_group), np.intp) if block is None else np.asarray(block, np.intp)
     numbers = {name: np.asarray(values, float) for name, values in features.items()}
-    sample = Sample(np.asarray(favorable, bool), block, numbers)
+    sample = Matchable(np.asarray(favorable, bool), block, numbers)
     return pair_groups(sample, {"d": np.flatnonzero(in_group)}, np.flatnonzero(~in_group))["d"]
 
 

@@ -1,14 +1,13 @@
 """Values from the literature."""
 
-from pathlib import Path
-
 import pandas as pd
 import pytest
 
+from monitor.core.results import Pairs
 from monitor.metrics.comparison import Comparison, Confusion
 from monitor.metrics.mcnemar import mcnemar
 from monitor.metrics.measure import estimate
-from monitor.results import Pairs
+from tests.paths import GERMAN_CREDIT
 from tests.project import day, decisions
 
 
@@ -85,9 +84,6 @@ def german_credit_from_counts():
 def german_credit_from_file():
     rows = pd.read_csv(GERMAN_CREDIT, sep=" ", header=None)
     return pd.DataFrame({"status": rows[8], "housing": rows[14], "credit": rows[20]})
-
-
-GERMAN_CREDIT = Path(__file__).parents[3] / "shared" / "data" / "german.data"
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import psutil
 
-from monitor.shipped import shipped
+from monitor.core.installation import shipped
 from tests.servers.database import Database
 from tests.servers.process import free_port, running, wait_for
 

@@ -8,7 +8,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-CONDA_PREFIX = Path(__file__).resolve().parents[2] / ".tools" / "servers"
+from tests.paths import ROOT
+
+CONDA_PREFIX = ROOT / ".tools" / "servers"
 
 _DEBIAN_NAMES = {"alertmanager": "prometheus-alertmanager"}
 

@@ -12,10 +12,11 @@ from urllib.request import ProxyHandler, build_opener
 
 import yaml
 
+from tests.paths import ROOT
 from tests.servers.process import free_port, running, wait_for
 from tests.servers.programs import program
 
-_SHIPPED = Path(__file__).resolve().parents[2] / "deploy" / "prometheus" / "prometheus.yml"
+_SHIPPED = ROOT / "deploy" / "prometheus" / "prometheus.yml"
 
 # A developer's proxy settings must not apply to loopback.
 open_url = build_opener(ProxyHandler({})).open

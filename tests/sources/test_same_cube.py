@@ -8,11 +8,10 @@ import pandas as pd
 import pytest
 
 from monitor.config import load_config
-from monitor.cube import Cube
-from monitor.source import sampling
-from monitor.source.counting import CubeReader
-from monitor.source.opening import open_snapshot
-from monitor.windows import Window
+from monitor.core.cube import Cube
+from monitor.core.windows import Window
+from monitor.sources import open_snapshot, sampling
+from monitor.sources.counting import CubeReader
 from tests.project import FIRST_DAY, Project, day
 
 ROWS, PEOPLE, DAYS = 1500, 400, 4

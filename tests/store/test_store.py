@@ -7,8 +7,8 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from monitor.config import load_config
-from monitor.errors import BiasmonError
-from monitor.shipped import shipped
+from monitor.core.errors import BiasmonError
+from monitor.core.installation import shipped
 from monitor.store import schema
 from monitor.store.connection import Store
 from tests.project import Project, days, decisions

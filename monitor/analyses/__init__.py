@@ -1,1 +1,0 @@
-"""Analyses that need rows, which they get as a bounded sample and never keep."""

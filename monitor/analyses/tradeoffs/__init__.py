@@ -1,1 +1,0 @@
-"""What less disparity costs in accuracy: objectives, and the search for cutoffs."""

@@ -1,0 +1,108 @@
+"""Asking a model what it would decide if only the protected attribute were different."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from monitor.config import Monitor
+from monitor.core.cube import State
+from monitor.core.errors import InputError
+from monitor.core.values import Range, find_column, fold
+from monitor.core.wording import listed
+from monitor.metrics.comparison import Comparison, Counterfactuals
+from monitor.sources.files import frames
+from monitor.sources.files.formats import ReadOptions, frame_table
+from monitor.sources.meanings import group_reader, state_reader
+from monitor.sources.plan import LOG, Field
+
+
+@dataclass(eq=False)
+class Predictor:
+    frame: pd.DataFrame
+    predict: Callable[[pd.DataFrame], Any]
+
+    def amend(self, monitor: Monitor, comparison: Comparison) -> Comparison:
+        """Each of the two groups is given the other's commonest value. Intersections are left."""
+        if (facet := monitor.facets.get(comparison.facet)) is None:
+            return comparison
+        column = self._column(comparison.facet)
+        read = group_reader(facet)
+        raw = _spelled(self.frame[column], list(facet.groups.values()))
+        groups = np.array([read(value)[0] for value in raw], object)
+        sides = [
+            self.frame[groups == g] for g in (comparison.group_name, comparison.reference_name)
+        ]
+        if not all(map(len, sides)):
+            return comparison
+        d, a = (
+            self._flip(monitor, own, column, other[column].value_counts().index[0])
+            for own, other in (sides, sides[::-1])
+        )
+        return replace(comparison, counterfactuals=(d, a))
+
+    def _flip(
+        self, monitor: Monitor, rows: pd.DataFrame, column: Any, value: Any
+    ) -> Counterfactuals:
+        flipped = rows.copy()
+        flipped[column] = pd.Series(value, rows.index, rows[column].dtype)
+        before, after = self._decide(monitor, rows), self._decide(monitor, flipped)
+        valid = (before != State.INVALID) & (after != State.INVALID)
+        changed = valid & (before != after)
+        lost = changed & (before == State.FAVORABLE)
+        return Counterfactuals(int(valid.sum()), int(lost.sum()), int((changed & ~lost).sum()))
+
+    def decisions(self, rows: pd.DataFrame) -> NDArray[Any]:
+        returned = self.predict(rows.copy())
+        if isinstance(returned, pd.Series | pd.DataFrame) and _reordered(
+            returned.index, rows.index
+        ):
+            raise InputError(
+                "predict returned the rows' index in another order, so it is unclear which "
+                "decision is whose. Return an array, in the order of the rows."
+            )
+        decided = np.asarray(returned)
+        if decided.shape not in ((len(rows),), (len(rows), 1)):
+            raise InputError(
+                f"predict returned the shape {decided.shape} for {len(rows):,} rows. Return one "
+                "decision for each row, spelled as the decision column is."
+            )
+        return decided.ravel()
+
+    def _decide(self, monitor: Monitor, rows: pd.DataFrame) -> NDArray[np.int64]:
+        section = monitor.decision
+        raw = _spelled(pd.Series(self.decisions(rows)), [section.favorable, section.unfavorable])
+        return np.array(list(map(state_reader(section, State.INVALID), raw)))
+
+    def verify(self, monitor: Monitor) -> None:
+        """Decisions spelled another way would all count as denials, and so never seem to flip."""
+        logged = _spelled(self.frame[self._column(monitor.decision.column)], [])
+        known = {fold(value) for value in logged if value is not None}
+        returned = _spelled(pd.Series(self.decisions(self.frame)), [])
+        seen = sorted({fold(value) for value in returned if value is not None})
+        if known.isdisjoint(seen) and State.FAVORABLE not in self._decide(monitor, self.frame):
+            raise InputError(
+                f"predict returned {listed(seen, most=4)}, which {monitor.decision.column} never "
+                "holds. Return decisions spelled as that column's are."
+            )
+
+    def _column(self, name: str) -> Any:
+        names = {str(column).strip(): column for column in self.frame.columns}
+        return names[find_column(name, names) or ""]
+
+
+def _spelled(values: "pd.Series[Any]", selectors: list[Any]) -> list[str | None]:
+    """Values as a source would report them."""
+    bands = tuple(selector for selector in selectors if isinstance(selector, Range))
+    reading = Field("value", LOG, "value", "", "", bands)
+    table = frame_table(values.to_frame("value"), ReadOptions())
+    texts = [frames.read(chunk, reading) for chunk in table.chunks(["value"])]
+    return [value if isinstance(value, str) else None for text in texts for value in text]
+
+
+def _reordered(returned: "pd.Index[Any]", given: "pd.Index[Any]") -> bool:
+    same_rows = len(returned) == len(given) and bool(returned.isin(given).all())
+    return same_rows and not returned.equals(given)

@@ -1,0 +1,1 @@
+"""What retraining would do. It needs the `mitigation` extra."""

@@ -1,0 +1,139 @@
+"""A model's inputs: which columns they are, and whether each holds numbers or categories."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from monitor.analysis.mitigation.training.labelled import read_columns
+from monitor.core.errors import InputError
+from monitor.core.values import find_column
+from monitor.core.wording import listed
+from monitor.sources.files.formats import ReadOptions, Table, frame_table
+from monitor.sources.meanings import read_category, read_label
+
+_NUMERIC_SHARE = 0.95
+_UNIQUE_SHARE = 0.9
+_LARGEST = 1e30  # beyond it is a placeholder, which would overflow XGBoost's floats
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key|index))$|[a-z]I[Dd]$|^Unnamed: \d+$")
+_CODE_NAME = re.compile(r"(^|[\W_])(zip|zipcode|zip5|postcode|code|tract|fips)$", re.I)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    columns: Sequence[str]
+    numeric: Sequence[str] | None = None  # None: the estimator takes the frame's own values
+    # One row of the columns that are dropped. They are held constant, not removed, because an
+    # estimator may pick its columns by name or by position.
+    constants: pd.DataFrame | None = None
+
+    def of(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The columns that aren't dropped, as the estimator takes them."""
+        names = self.varying
+        own = frame[[frame_column(frame, name) for name in names]].reset_index(drop=True)
+        if self.numeric is None:
+            return own
+        return replace(self, columns=names).read(frame_table(own, ReadOptions()))
+
+    @property
+    def varying(self) -> list[str]:
+        dropped = [] if self.constants is None else list(map(_name, self.constants.columns))
+        return [name for name in self.columns if name not in dropped]
+
+    def without(self, names: Collection[str], training: pd.DataFrame) -> "Inputs":
+        """Each is held at its commonest value."""
+        commonest = {
+            label: column.iloc[[_commonest(column)]].reset_index(drop=True)
+            for label, column in training.items()
+            if _name(label) in names
+        }
+        return replace(self, constants=pd.DataFrame(commonest))
+
+    def held(self, values: pd.DataFrame) -> pd.DataFrame:
+        if self.constants is None:
+            return values
+        fixed = self.constants.iloc[np.zeros(len(values), np.intp)].set_axis(values.index)
+        found = {_name(label): own for part in (values, fixed) for label, own in part.items()}
+        return pd.concat([found[name] for name in self.columns], axis=1)
+
+    def read(self, table: Table) -> pd.DataFrame:
+        """Floats, and categories in their canonical spelling, with "" for a missing one."""
+        found = read_columns(table, self.columns, self.numeric or ())
+        for name in self.numeric or ():
+            found[name] = found[name].where(found[name].abs() < _LARGEST)
+        for name in set(self.columns) - set(self.numeric or ()):
+            codes, values = pd.factorize(found[name])
+            labels = np.array([read_label(value) or "" for value in (*values, None)], object)
+            found[name] = pd.Series(labels[codes], dtype=object)
+        return found
+
+
+def frame_column(frame: pd.DataFrame, name: str) -> Any:
+    """A column's label, which may be a number, or text with spaces around it."""
+    labels = {_name(column): column for column in frame.columns}
+    if (found := find_column(name, labels)) is None:
+        raise InputError(f"The frame has no column {listed([name])}, which the model needs.")
+    if list(frame.columns).count(labels[found]) > 1:
+        raise InputError(f"The frame has several columns called {listed([name])}. Keep one.")
+    return labels[found]
+
+
+def infer_inputs(
+    table: Table, columns: Sequence[str], categorical: Sequence[str]
+) -> tuple[Inputs, dict[str, str]]:
+    """A column is numeric if nearly all its values are numbers, and it isn't a code like a ZIP."""
+    numeric, notes = [], {}
+    texts = read_columns(table, columns, ())
+    undecided = [name for name in columns if name not in categorical]
+    numbers = read_columns(table, undecided, undecided) if undecided else texts
+    for name in undecided:
+        counted = numbers[name].abs() < _LARGEST
+        others = texts[name][~counted].value_counts()
+        words = sum(n for text, n in others.items() if read_category(str(text)))
+        if not counted.any() or counted.sum() < _NUMERIC_SHARE * (counted.sum() + words):
+            continue
+        if _CODE_NAME.search(name) or texts[name].str.fullmatch(r"0\d+", na=False).any():
+            notes[name] = f"{name} looks like a code, so its numbers are read as categories."
+            continue
+        numeric.append(name)
+        if words:
+            notes[name] = (
+                f"{name} has {words:,} cells that are no usable number, and count as missing."
+            )
+    return Inputs(columns, numeric), notes
+
+
+def unusable(training: pd.DataFrame) -> dict[str, str]:
+    """The columns that a model could only memorise, or learn nothing from, each with why."""
+    found = {}
+    for name, column in training.items():
+        known = column[column.notna() & (column != "")]
+        unique = known.nunique() > max(_UNIQUE_SHARE * len(known), 20)
+        if column.nunique(dropna=False) < 2:
+            found[str(name)] = "it has one value"
+        elif unique and column.dtype == object:
+            found[str(name)] = "nearly every row has its own, as with an id, a time or free text"
+        elif unique and (_ID_NAME.search(str(name)) or _counts_rows(known)):
+            found[str(name)] = "it looks like an id"
+        elif _ID_NAME.search(str(name)) and known.nunique() > max(len(known) / 10, 20):
+            found[str(name)] = "it looks like the id of a person with several rows"
+    return found
+
+
+def _counts_rows(numbers: "pd.Series[float]") -> bool:
+    """Whole numbers that never repeat and leave few gaps, though these are only some rows."""
+    dense = numbers.max() - numbers.min() < 4 * len(numbers)
+    return bool(dense and numbers.is_unique and (numbers % 1 == 0).all())
+
+
+def _name(label: object) -> str:
+    return str(label).strip()
+
+
+def _commonest(column: "pd.Series[Any]") -> int:
+    """The first row that has it."""
+    codes = pd.factorize(column)[0]
+    return int((codes == np.bincount(codes[codes >= 0], minlength=1).argmax()).argmax())

@@ -1,0 +1,226 @@
+"""A labelled table: each row's outcome and groups, read as an audit reads them."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from monitor.analysis.audit.options import AuditOptions, as_monitor
+from monitor.analysis.audit.run import Audit, ask_for_favorable, check_columns, run_audit
+from monitor.config import Monitor
+from monitor.core.arrays import Floats, Indexes, Mask
+from monitor.core.cube import State
+from monitor.core.errors import InputError
+from monitor.core.results import Record
+from monitor.core.values import find_column, fold
+from monitor.core.wording import listed, suggestion
+from monitor.metrics.catalogue import METRICS
+from monitor.metrics.comparison import Comparison
+from monitor.sources.files import frames
+from monitor.sources.files.formats import ReadOptions, Table, frame_table
+from monitor.sources.meanings import group_reader, state_reader
+from monitor.sources.plan import Field, Plan
+
+LEAST_ROWS = 50
+
+METRIC_FIELDS = (
+    *("facet", "group", "reference", "metric", "value", "low", "high", "p_value"),
+    *("n_group", "n_reference", "reason"),
+)
+
+_DECISION, _SCORE, _OUTCOME = "the model's decision", "the model's score", "the row's outcome"
+_POST_TRAINING = [
+    code
+    for code, metric in METRICS.items()
+    if not metric.pre_training
+    and metric.has_interval
+    and not {"features", "counterfactual"} & set(metric.inputs)
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    """The rows that have an outcome."""
+
+    request: (
+        AuditOptions  # with the table's own spelling of each column, and every reference settled
+    )
+    plan: Plan
+    positions: Indexes  # in the table
+    good: Mask
+    groups: pd.DataFrame  # by facet; missing where the group is unknown
+    references: Mapping[str, str]
+    written: pd.DataFrame  # the facets, strata and outcome, as the table has them
+    notes: list[str]
+
+    def cells(self, rows: Indexes) -> Indexes:
+        """A code for each combination of groups; -1 where any is unknown."""
+        own = self.groups.iloc[rows]
+        codes = own.groupby(list(own.columns)).ngroup()
+        return np.asarray(codes.fillna(-1), np.intp)
+
+    @property
+    def favorable_label(self) -> int:
+        """A column of 0 and 1 keeps its meaning, which an estimator's class weights rely on."""
+        values = self.written[self.plan.decision.column]
+        sides = [set(map(fold, values[own].unique())) for own in (self.good, ~self.good)]
+        return 0 if sides == [{"0"}, {"1"}] else 1
+
+
+def audit_outcomes(
+    request: AuditOptions, open_table: Callable[[Monitor], Table], path: str
+) -> Audit:
+    """The pre-training metrics, on every row."""
+    if not request.outcome:
+        raise InputError(f"Name the column of labels with {request.option('outcome')}.")
+    if not (request.favorable or request.outcome_favorable):
+        table = open_table(as_monitor(replace(request, favorable="?"), path))
+        check_columns(request, table)
+        raise ask_for_favorable(request, table, request.outcome, binary_only=True)
+    return run_audit(request, open_table, path)
+
+
+def read_labelled(request: AuditOptions, audit: Audit) -> Labelled:
+    """From an audit of the outcomes alone, which has checked the columns and their values."""
+    plan, table = audit.flat.reader.plan, audit.table
+    states = _meanings(table, plan.decision, state_reader(plan.monitor.decision, State.INVALID))
+    kept = np.flatnonzero(states != State.INVALID)
+    good = np.asarray(states[kept] == State.FAVORABLE)
+    outcome = plan.decision.column
+    _check_outcomes(request, outcome, good)
+    columns = {name: reading.column for name, reading in plan.facets.items()}
+    if outcome in columns.values() or len(set(columns.values())) < len(columns):
+        raise InputError(
+            f"{request.option('facet')} names the outcome, or one column twice. Name each "
+            "protected attribute once."
+        )
+    strata = request.strata and find_column(request.strata, table.columns)
+    texts = dict.fromkeys(filter(None, (*columns.values(), strata, outcome)))
+    banded = [reading.column for reading in plan.facets.values() if reading.bands]
+    written = read_columns(table, texts, banded).iloc[kept].reset_index(drop=True)
+    references = {columns[name]: group for name, group in audit.references.items()}
+    facets = {
+        column: request.facets[name] if column in banded else references[column]
+        for name, column in columns.items()
+    }
+    left = len(states) - len(kept)
+    return Labelled(
+        replace(request, facets=facets, outcome=outcome, strata=strata),
+        plan,
+        kept,
+        good,
+        read_groups(plan, table).iloc[kept].reset_index(drop=True),
+        references,
+        written,
+        [f"{left:,} rows have no {outcome}, so no model is fitted or judged on them."] * (left > 0),
+    )
+
+
+def read_groups(plan: Plan, table: Table) -> pd.DataFrame:
+    found = {}
+    for name, reading in plan.facets.items():
+        read = group_reader(plan.monitor.facets[name])
+        found[reading.column] = _meanings(table, reading, lambda raw, r=read: r(raw)[0])
+    return pd.DataFrame(found, dtype="str")
+
+
+def read_columns(table: Table, columns: Iterable[str], numeric: Iterable[str]) -> pd.DataFrame:
+    names, numbers = list(columns), set(numeric)
+    parts = [
+        pd.DataFrame({n: chunk.numbers(n) if n in numbers else chunk.text(n) for n in names})
+        for chunk in table.chunks(names)
+    ]
+    return pd.concat(parts, ignore_index=True)
+
+
+def named_columns(names: Iterable[str], table: Table, option: str) -> list[str]:
+    """The table's own spelling of each name, without repeats."""
+    found = []
+    for name in names:
+        if not (column := find_column(name, table.columns)):
+            raise InputError(
+                f"{option} names {listed([name])}, but {table.name} has no such column. "
+                f"{suggestion(name, table.columns)}It has {listed(table.columns, most=30)}."
+            )
+        found.append(column)
+    return list(dict.fromkeys(found))
+
+
+def check_features(labelled: Labelled, features: Sequence[str], dropped: Sequence[str]) -> None:
+    option, outcome = labelled.request.option, labelled.request.outcome
+    if not features:
+        raise InputError(
+            f"There are no features. Name the model's inputs with {option('feature')}."
+        )
+    if outcome in features:
+        raise InputError(
+            f"{option('feature')} names {listed([outcome])}, which is the outcome. Leave it out."
+        )
+    if strays := [name for name in dropped if name not in (*features, *labelled.references)]:
+        raise InputError(
+            f"{option('drop')} names {listed(strays)}, which the model doesn't read. Name some of "
+            f"{listed(features)}."
+        )
+
+
+def _meanings(table: Table, reading: Field, read: Callable[..., Any]) -> NDArray[Any]:
+    raw = pd.concat(frames.read(chunk, reading) for chunk in table.chunks([reading.column]))
+    codes, values = pd.factorize(raw)  # -1, and so the last meaning, for a missing value
+    return np.array([read(value) for value in (*values, None)], object)[codes]
+
+
+def _check_outcomes(request: AuditOptions, outcome: str, good: Mask) -> None:
+    if len(good) < LEAST_ROWS:
+        raise InputError(
+            f"{len(good):,} rows have a {outcome}, which is too few to fit, tune and test a "
+            f"model on. Use at least {LEAST_ROWS}; telling methods apart takes thousands."
+        )
+    if min(good.sum(), (~good).sum()) < 5:
+        raise InputError(
+            f"{outcome} is favorable in {good.sum():,} of {len(good):,} rows, and a model needs "
+            f"at least 5 of each kind. Check {request.option('favorable')}, or add rows."
+        )
+
+
+def audit_split(labelled: Labelled, rows: Indexes, scores: Floats, decided: Mask) -> Audit:
+    request = labelled.request
+    codes = [c for c in _POST_TRAINING if request.strata or "strata" not in METRICS[c].inputs]
+    frame = labelled.written.iloc[rows].assign(**{_SCORE: scores})
+    return audit_decisions(
+        frame, replace(request, score=_SCORE), labelled.good[rows], decided, codes
+    )
+
+
+def audit_decisions(
+    frame: pd.DataFrame,
+    request: AuditOptions,
+    good: Mask,
+    decided: Mask,
+    codes: Sequence[str],
+    amend: Callable[[Monitor, Comparison], Comparison] | None = None,
+) -> Audit:
+    own = AuditOptions(
+        request.facets,
+        decision=_DECISION,
+        favorable="1",
+        outcome=_OUTCOME,
+        strata=request.strata,
+        features=request.features,
+        score=request.score,
+        metrics=codes,
+        as_flags=request.as_flags,
+    )
+    table = frame_table(frame.assign(**{_DECISION: decided, _OUTCOME: good}), ReadOptions())
+    return run_audit(own, lambda _: table, table.name, amend)
+
+
+def metric_records(audit: Audit, **labels: str) -> list[Record]:
+    """Without the metrics that the columns given don't allow."""
+    return [
+        labels | {name: record[name] for name in METRIC_FIELDS}
+        for record in audit.records
+        if not (record["reason"] or "").startswith("not configured")
+    ]

@@ -1,0 +1,598 @@
+"""The Python interface: what `import monitor` gives."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from monitor.analysis.audit.counterfactuals import Predictor
+from monitor.analysis.audit.options import AuditOptions, Favorable
+from monitor.analysis.audit.run import AUDIT_FIELDS, run_audit
+from monitor.analysis.mitigation.objective import Objective, parse_objective
+from monitor.analysis.mitigation.training.extra import library
+from monitor.analysis.mitigation.training.inputs import Inputs
+from monitor.analysis.mitigation.training.labelled import (
+    METRIC_FIELDS,
+    audit_outcomes,
+    check_features,
+    metric_records,
+    named_columns,
+    read_labelled,
+)
+from monitor.analysis.mitigation.training.methods import Experiment
+from monitor.analysis.mitigation.training.models import Learner, Model, check_estimator
+from monitor.analysis.mitigation.training.pipeline import (
+    Modelling,
+    baseline_frame,
+    pipeline_methods,
+    run_pipeline,
+)
+from monitor.analysis.mitigation.training.settings import METHODS, Settings
+from monitor.analysis.mitigation.training.splits import Dataset, deal
+from monitor.analysis.mitigation.training.study import (
+    SUMMARY_FIELDS,
+    Study,
+    cautions,
+    remarks,
+    run_study,
+)
+from monitor.analysis.proxies.run import PROXY_FIELDS, ProxyOptions, table_proxies
+from monitor.analysis.proxies.shapley import explainer
+from monitor.core.errors import InputError
+from monitor.core.results import Record
+from monitor.core.values import find_column
+from monitor.core.wording import listed, quoted, suggestion
+from monitor.metrics.facet import PLACES, RACES, Bisg, Census
+from monitor.outputs.report.pipeline import pipeline_page
+from monitor.outputs.saving import check_destination, write_page
+from monitor.sources.files.formats import ReadOptions, frame_table
+from monitor.sources.inferred.census import infer_races, load_tables
+
+_OF_A_MONITOR = ("monitor", "window_start", "window_end", "revision", "provisional")
+_PREDICTED = "predicted by the model"
+
+_PROXY_TYPES = (
+    dict.fromkeys(PROXY_FIELDS, "float64")
+    | dict.fromkeys(("facet", "group", "reference", "feature", "reason"), "str")
+    | dict.fromkeys(("strongest", "proxy", "influential"), "boolean")
+    | {"rank": "Int64", "n_group": "int64", "n_reference": "int64"}
+)
+
+_TEXT = ("method", "split", "setting", "note", "facet", "group", "reference", "metric", "reason")
+_COLUMN_TYPES = (
+    dict.fromkeys((*_TEXT, "feature"), "str")
+    | dict.fromkeys(("rows", "n_group", "n_reference"), "int64")
+    | dict.fromkeys(("chosen", "uses_facet"), "bool")
+    | dict.fromkeys(("strongest", "proxy", "influential"), "boolean")
+    | {"rank": "Int64"}
+)
+
+Facets = str | Iterable[str] | Mapping[str, object]
+Minimize = str | Iterable[str] | Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class AuditResult:
+    """`frame` has a row for each facet, group and metric. Where `value` is NaN, see `reason`."""
+
+    frame: pd.DataFrame
+
+    @property
+    def breaches(self) -> pd.DataFrame:
+        """The rows whose value is outside its limit."""
+        return self.frame[self.frame["breach"].fillna(False)]
+
+
+def audit(
+    frame: pd.DataFrame,
+    *,
+    facets: str | Iterable[str] | Mapping[str, object],
+    decision: str | None = None,
+    favorable: object = None,
+    unfavorable: object = None,
+    outcome: str | None = None,
+    outcome_favorable: object = None,
+    type: Literal["binary", "categories", "number"] = "binary",
+    adverse: Literal["high", "low"] | None = None,
+    intersections: Sequence[Sequence[str]] = (),
+    strata: str | None = None,
+    features: Sequence[str] = (),
+    score: str | None = None,
+    prices: Sequence[str] = (),
+    counterfactual: str | None = None,
+    probabilities: Mapping[str, Mapping[str, str]] | None = None,
+    estimator: Literal["weighted", "corrected"] = "weighted",
+    predict: Callable[[pd.DataFrame], Any] | None = None,
+    metrics: Sequence[str] = (),
+    limits: Mapping[str, Mapping[str, float]] | None = None,
+) -> AuditResult:
+    """Measure a table of decisions, outcomes or both, as `biasmon audit` does a file.
+
+    Args:
+        frame: One row for each decision. It is not changed.
+        facets: Columns of protected attributes, or a mapping from each to its reference: a value,
+            a rule such as "< 62", or None for the largest group.
+        decision: The column of decisions. With neither it nor `predict`, only the data is measured.
+        favorable: What is good for the person: a value, a list, or a rule such as ">= 0.5".
+        unfavorable: If given, values that are neither count as invalid.
+        outcome: The column of true outcomes.
+        outcome_favorable: As `favorable`, which is its default.
+        type: What the decision and the outcome are. Only "binary" takes `favorable`.
+        adverse: For a number, which way is worse for the person. The default is "low".
+        intersections: Lists of facets to cross.
+        strata: The column that conditions CDDL, CDDPL and McNemar's pairs.
+        features: Columns for FlipTest, for matching pairs, and to rank by divergence.
+        score: The column of scores, for AUC_GAP and SMD.
+        prices: Further numeric decisions, where higher is worse.
+        counterfactual: A column of the decisions made with the one facet flipped.
+        probabilities: For each of `facets` that is inferred, the column of each group's
+            probabilities, as in {"race": {"white": "p_white", "black": "p_black"}}.
+        estimator: For those facets. "weighted" understates a gap; "corrected" assumes more.
+        predict: A model, from rows of `frame` to decisions. It is called with each facet flipped,
+            for CD1, CD2, CD3 and MCNEMAR_FLIP, and gives the decisions if `decision` is None.
+        metrics: The codes to compute. The default is all that these columns allow.
+        limits: As in {"DI": {"min": 0.8}}. The default is that, and EO at most 0.1.
+
+    Raises:
+        InputError: An argument doesn't fit the frame. The message says how to mend it.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError("frame is not a pandas DataFrame. Convert it to one.")
+    decision, outcome = (None if name is None else str(name) for name in (decision, outcome))
+    if predict is not None and not callable(predict):
+        raise InputError("predict is not a function. Pass one, such as model.predict.")
+    if predict and (type != "binary" or counterfactual or probabilities):
+        raise InputError(
+            "predict needs a binary decision and recorded facets, and takes the place of "
+            "counterfactual."
+        )
+    request = AuditOptions(
+        facets=dict.fromkeys(probabilities or ()) | with_references(facets),
+        decision=decision or (_PREDICTED if predict else None),
+        favorable=_values(favorable),
+        unfavorable=_values(unfavorable),
+        outcome=outcome,
+        outcome_favorable=_values(outcome_favorable),
+        kind=type,
+        adverse=adverse,
+        intersections=intersections,
+        strata=strata,
+        features=as_names(features),
+        score=score,
+        prices=as_names(prices),
+        counterfactual=counterfactual,
+        metrics=as_names(metrics),
+        limits=limits,
+        inferred={
+            name: {"probabilities": dict(columns), "estimator": estimator}
+            for name, columns in (probabilities or {}).items()
+        },
+    )
+    model = Predictor(frame, predict) if predict else None
+    decided = (
+        frame.assign(**{_PREDICTED: model.decisions(frame)}) if model and not decision else frame
+    )
+    table = frame_table(decided, ReadOptions())
+    found = run_audit(request, lambda _: table, table.name, model.amend if model else None)
+    if model and decision:
+        model.verify(found.monitor)
+    for warning in found.warnings:
+        warnings.warn(warning, stacklevel=2)
+    columns = [name for name in AUDIT_FIELDS if name not in _OF_A_MONITOR]
+    types = dict.fromkeys(("value", "low", "high", "p_value"), "float64") | {"breach": "boolean"}
+    return AuditResult(pd.DataFrame(found.records, columns=columns).astype(types))
+
+
+def with_references(facets: str | Iterable[str] | Mapping[str, object]) -> dict[str, str | None]:
+    named = facets if isinstance(facets, Mapping) else dict.fromkeys(as_names(facets))
+    return {str(name): None if value is None else str(value) for name, value in named.items()}
+
+
+def as_names(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(map(str, names))
+
+
+def _values(given: object) -> Favorable:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return [str(value) for value in given]
+    return None if given is None else str(given)
+
+
+@dataclass(frozen=True)
+class ProxyResult:
+    """Where `auc` is NaN, see `reason`.
+
+    Attributes:
+        frame: A row for each facet, feature and group, in order of rank.
+        together: How well all the features predict each group and, with no `group`, each facet.
+    """
+
+    frame: pd.DataFrame
+    together: pd.DataFrame
+
+
+def proxies(
+    frame: pd.DataFrame,
+    *,
+    facets: str | Iterable[str] | Mapping[str, object],
+    features: str | Iterable[str],
+    attributions: Mapping[str, str] | None = None,
+    model: object = None,
+    person: str | None = None,
+) -> ProxyResult:
+    """Rank features by how well each tells a group from its reference, as `biasmon proxies` does.
+
+    Args:
+        frame: One row for each decision or person. It is not changed.
+        facets: Columns of protected attributes, or a mapping from each to its reference: a value,
+            a rule such as "< 62", or None for the largest group.
+        features: The columns of the model's inputs.
+        attributions: For each feature, the column of its attributions, such as SHAP values.
+        model: In place of `attributions`, what to explain with SHAP: a fitted estimator, or a
+            function from rows of `frame[features]` to a score for each.
+        person: A column that identifies a person, so that each counts once.
+
+    Raises:
+        InputError: An argument doesn't fit the frame. The message says how to mend it.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError("frame is not a pandas DataFrame. Convert it to one.")
+    if features is None or not (names := as_names(features)):
+        raise InputError("features is empty. Name the columns of the model's inputs.")
+    if attributions is not None and not isinstance(attributions, Mapping):
+        raise InputError('attributions is not a mapping. Write it as in {"age": "shap_age"}.')
+    if attributions and model is not None:
+        raise InputError("model takes the place of attributions. Pass one of the two.")
+    logged = {str(feature): str(column) for feature, column in (attributions or {}).items()}
+    table = frame_table(frame, ReadOptions())
+    found = table_proxies(
+        AuditOptions(with_references(facets)),
+        ProxyOptions(names, logged, person=None if person is None else str(person), as_flags=False),
+        lambda _: table,
+        table.name,
+        None if model is None else explainer(frame, names, model),
+    )
+    for note in found.notes:
+        warnings.warn(note, stacklevel=2)
+    every = pd.DataFrame(found.records, columns=PROXY_FIELDS).astype(_PROXY_TYPES)
+    joint = every["feature"].isna()
+    shared = ["facet", "group", "reference", "auc", "low", "high", "gap", "gap_low", "gap_high"]
+    together = every.loc[joint, [*shared, "n_group", "n_reference", "reason"]]
+    return ProxyResult(every[~joint].reset_index(drop=True), together.reset_index(drop=True))
+
+
+def bisg(
+    frame: pd.DataFrame,
+    *,
+    surname: str,
+    zip: str | None = None,
+    tract: str | None = None,
+    block_group: str | None = None,
+    census: Mapping[str, str | int | PathLike[str] | None] | None = None,
+) -> pd.DataFrame:
+    """Estimate each person's probabilities of race from their surname and where they live.
+
+    Args:
+        frame: One row for each person. It is not changed.
+        surname: The column of surnames.
+        zip: The column of ZIP codes.
+        tract: The column of 11-digit tract GEOIDs.
+        block_group: The column of 12-digit block group GEOIDs.
+        census: Your own Census files, under "surnames", "block_group", "tract" and "zip", and
+            their year under "vintage". The default is the 2010 tables of the `surgeo` package.
+
+    Returns:
+        On the frame's index: white, black, api, native, multiple and hispanic, which sum to 1;
+        `match`, what the row rests on; and the tables' `vintage`. A row with neither name nor
+        place has NaN for all but the last.
+
+    Raises:
+        InputError: An argument doesn't fit the frame, or a table is missing or wrong.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError("frame is not a pandas DataFrame. Convert it to one.")
+    if surname is None:
+        raise InputError("surname is None. Name the column of surnames.")
+    table = frame_table(frame, ReadOptions())
+    given = {"surname": surname, "block_group": block_group, "tract": tract, "zip": zip}
+    columns = {
+        key: _column(key, name, table.columns) for key, name in given.items() if name is not None
+    }
+    tables = load_tables(Bisg(**columns, census=_census(census)), Path, "census")
+    parts = [
+        pd.DataFrame({key: chunk.text(name) for key, name in columns.items()})
+        for chunk in table.chunks(list(columns.values()))
+    ]
+    rows = pd.concat(parts) if parts else pd.DataFrame(columns=list(columns), dtype="str")
+    probabilities, matches = infer_races(tables, rows)
+    found = pd.DataFrame(probabilities, columns=list(RACES), index=frame.index)
+    return found.assign(match=matches.array, vintage=tables.vintage)
+
+
+def _column(key: str, name: object, columns: tuple[str, ...]) -> str:
+    # What was passed is not quoted, as it could be a surname or a column's values.
+    found = find_column(str(name), columns) if isinstance(name, str | int) else None
+    if found is None:
+        hint = suggestion(name, columns) if isinstance(name, str) else ""
+        raise InputError(
+            f"{key} is not the name of a column of the frame. {hint}"
+            f"Its columns are {listed(columns)}."
+        )
+    return found
+
+
+def _census(given: object) -> Census:
+    if given is None:
+        return Census()
+    if not isinstance(given, Mapping):
+        raise InputError(
+            'census is not a mapping. Write it as in {"vintage": 2020, "tract": "tracts.csv"}.'
+        )
+    keys = ("vintage", "surnames", *PLACES)
+    values = {}
+    for key, value in given.items():
+        if key not in keys:
+            raise InputError(
+                f"census has the key {quoted(key)}. {suggestion(str(key), keys)}"
+                f"Use {listed(keys, last='or')}."
+            )
+        if value is None:
+            continue
+        text = str(value) if isinstance(value, str | int | PathLike) else ""
+        if not text.strip() or "\0" in text:
+            wanted = "a year" if key == "vintage" else "the path of a file"
+            raise InputError(f"census.{key} is not {wanted}. Give one.")
+        values[key] = text
+    if values and "vintage" not in values:
+        raise InputError("census.vintage is missing. Give the year of these files.")
+    return Census(**values)
+
+
+@dataclass(frozen=True, eq=False)
+class MitigationResult:
+    """What each method would cost. Changes are from the method "unmitigated".
+
+    Attributes:
+        summary: A row for each method and split: accuracy and disparity, with 95% intervals.
+        metrics: A row for each method, split, group and metric. Where `value` is NaN, see `reason`.
+        models: By method. Each has `predict(frame)`, `scores(frame)`, `estimator`, `cutoff` and
+            `cutoffs`.
+        chosen: The method that did best on the tuning split.
+        split: For each row of the frame, "train", "tune" or "test"; missing if it has no outcome.
+        notes: What was left out, and what the rows can't show.
+    """
+
+    summary: pd.DataFrame
+    metrics: pd.DataFrame = field(repr=False)
+    models: Mapping[str, Model] = field(repr=False)
+    chosen: str
+    split: "pd.Series[str]" = field(repr=False)
+    notes: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class PipelineResult(MitigationResult):
+    """All that a MitigationResult has, and the other steps.
+
+    Attributes:
+        pre_training: The metrics of the outcomes, on every row.
+        flips: FlipTest, and the counterfactual metrics if the model reads a facet.
+        proxies: As `ProxyResult.frame`, with the model's importances.
+        baseline: The chosen model's `decision`, 1 or 0, on the test split, with the facets, strata
+            and outcome.
+        html: The report.
+    """
+
+    pre_training: pd.DataFrame = field(repr=False)
+    flips: pd.DataFrame = field(repr=False)
+    proxies: pd.DataFrame = field(repr=False)
+    baseline: pd.DataFrame = field(repr=False)
+    html: str = field(repr=False)
+
+
+def of_study(study: Study, index: "pd.Index[Any]", notes: Sequence[str]) -> MitigationResult:
+    sample, split = study.bench.sample, np.full(len(index), None, object)
+    for name, rows in vars(sample.splits).items():
+        split[sample.labelled.positions[rows]] = name
+    return MitigationResult(
+        tidy(study.summary, SUMMARY_FIELDS),
+        tidy(study.metrics, ("method", "split", *METRIC_FIELDS)),
+        {method: remedy.model for method, remedy in study.remedies.items()},
+        study.chosen,
+        pd.Series(split, index, dtype="str", name="split"),
+        tuple(notes),
+    )
+
+
+def tidy(records: Iterable[Record], fields: Sequence[str]) -> pd.DataFrame:
+    types = {name: _COLUMN_TYPES.get(name, "float64") for name in fields}
+    return pd.DataFrame(list(records), columns=list(fields)).astype(types)
+
+
+def mitigate(
+    estimator: Any,
+    frame: pd.DataFrame,
+    *,
+    outcome: str,
+    favorable: object,
+    facets: Facets,
+    features: str | Iterable[str],
+    methods: str | Iterable[str] = tuple(METHODS),
+    minimize: Minimize = "DPPL",
+    combine: Literal["sum", "max"] = "sum",
+    min_accuracy: float | None = None,
+    drop: str | Iterable[str] = (),
+    strata: str | None = None,
+    person: str | None = None,
+    cutoff: float = 0.5,
+    test_size: float = 0.2,
+    seed: int = 0,
+    training_figures: bool = False,
+) -> MitigationResult:
+    """Measure what each mitigation would cost an estimator. It advises, and changes nothing.
+
+    Clones are fitted on a training split, tuned on a second, and reported on a third.
+
+    Args:
+        estimator: Any scikit-learn-compatible binary classifier or Pipeline. It gets
+            `frame[features]` as it is, and labels where 1 is favorable; but an outcome that is
+            already 0 and 1 keeps its meaning.
+        frame: One row for each case. Those with no outcome are left out.
+        outcome: The column of labels.
+        favorable: What is good for the person: a value, a list, or a rule such as ">= 0.5".
+        facets: Columns of protected attributes, or a mapping from each to its reference: a value,
+            a rule such as "< 62", or None for the largest group.
+        features: The columns of the estimator's inputs. They may include facets.
+        methods: Any of "drop", "reweight", "smote", "relabel", "cutoff" and "group_cutoffs".
+            Cutoffs by group may be unlawful in lending and hiring, and are never `chosen`.
+        minimize: A metric's code, several, or a mapping from each to its weight.
+        combine: Of several metrics, minimise the weighted "sum", or the "max".
+        min_accuracy: A floor on accuracy, on the tuning split.
+        drop: Proxies that the method "drop" removes along with the facets.
+        strata: The column that conditions CDDPL.
+        person: A column that identifies a person, whose rows then stay in one split.
+        cutoff: The least score that is favorable today.
+        test_size: The share of rows in the test split, and also in the tuning split.
+        seed: For the splits, the sampling, and any `random_state` that is None.
+        training_figures: Report on the training split too. Those figures flatter.
+
+    Raises:
+        InputError: An argument doesn't fit the frame. The message says how to mend it.
+    """
+    library("sklearn")
+    request = as_request(frame, outcome, favorable, facets, strata)
+    check_estimator(estimator)
+    settings = Settings(
+        methods=as_names(methods),
+        objective=as_objective(minimize, combine, min_accuracy),
+        cutoff=cutoff,
+        test_size=test_size,
+        person=None if person is None else str(person),
+        seed=seed,
+        training=training_figures,
+    )
+    settings.check(request.option)
+    table = frame_table(frame, ReadOptions())
+    data = audit_outcomes(request, lambda _: table, table.name)
+    labelled = read_labelled(request, data)
+    inputs = Inputs(
+        named_columns([] if features is None else as_names(features), table, "features")
+    )
+    settings = replace(settings, drop=named_columns(as_names(drop), table, "drop"))
+    check_features(labelled, inputs.columns, settings.drop)
+    values = inputs.of(frame).iloc[labelled.positions].reset_index(drop=True)
+    splits, dealt = deal(labelled, values, table, settings)
+    learner = Learner(estimator, labelled.favorable_label, seed)
+    study = run_study(Experiment(Dataset(labelled, inputs, values, splits), learner, settings))
+    return of_study(study, frame.index, [*warn(study, data.warnings), *labelled.notes, *dealt])
+
+
+def as_request(
+    frame: pd.DataFrame, outcome: str, favorable: object, facets: Facets, strata: str | None
+) -> AuditOptions:
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError("frame is not a pandas DataFrame. Convert it to one.")
+    several = isinstance(favorable, Iterable) and not isinstance(favorable, str)
+    return AuditOptions(
+        with_references(facets or ()),
+        outcome=None if outcome is None else str(outcome),
+        favorable=as_names(favorable) if several else None if favorable is None else str(favorable),  # type: ignore[arg-type]
+        strata=None if strata is None else str(strata),
+    )
+
+
+def as_objective(minimize: Minimize, combine: str, min_accuracy: float | None) -> Objective:
+    if isinstance(minimize, Mapping):
+        minimize = [f"{weight}*{code}" for code, weight in minimize.items()]
+    if not isinstance(min_accuracy, int | float | None):
+        raise InputError("min_accuracy is not a number. Give a share from 0 to 1, such as 0.75.")
+    return parse_objective(",".join(as_names(minimize or "")), combine, min_accuracy)
+
+
+def warn(study: Study, doubts: Sequence[str]) -> list[str]:
+    """Raise a warning of each doubt, and return them with the study's other notes."""
+    found = [*doubts, *(f"{own.headline} {own.detail}" for own in cautions(study))]
+    for text in found:
+        warnings.warn(text, stacklevel=3)
+    return [*found, *remarks(study)]
+
+
+def pipeline(
+    frame: pd.DataFrame,
+    *,
+    outcome: str,
+    favorable: object,
+    facets: Facets,
+    features: str | Iterable[str] = (),
+    exclude: str | Iterable[str] = (),
+    categorical: str | Iterable[str] = (),
+    model: Literal["logistic", "xgboost"] = "logistic",
+    rebalance: Literal["reweight", "smote"] | None = None,
+    minimize: Minimize = "DPPL",
+    combine: Literal["sum", "max"] = "sum",
+    min_accuracy: float | None = None,
+    drop: str | Iterable[str] = (),
+    choose: str | None = None,
+    strata: str | None = None,
+    person: str | None = None,
+    cutoff: float = 0.5,
+    test_size: float = 0.2,
+    seed: int = 0,
+    training_figures: bool = False,
+    report: str | PathLike[str] | None = None,
+    min_cell: int = 10,
+) -> PipelineResult:
+    """Measure labelled rows, train a model and try to mitigate it, as `biasmon pipeline` does.
+
+    The arguments that aren't listed here are those of `mitigate`.
+
+    Args:
+        features: The model's inputs. The default is every other column, facets included.
+        exclude: Columns that are not features.
+        categorical: Features whose numbers are codes.
+        model: "logistic" or "xgboost".
+        rebalance: Rebalance before training. The other methods then start from that model.
+        choose: The method for `chosen` and `baseline`, in place of the best on the tuning split.
+        report: A file, ending in .html, to write the report to.
+        min_cell: The report withholds figures that rest on fewer people.
+
+    Raises:
+        InputError: An argument doesn't fit the frame. The message says how to mend it.
+    """
+    request = as_request(frame, outcome, favorable, facets, strata)
+    if report is not None:
+        check_destination(Path(report), "report")
+    modelling = Modelling(
+        model, *(as_names(() if own is None else own) for own in (features, exclude, categorical))
+    )
+    settings = Settings(
+        methods=pipeline_methods(rebalance),
+        objective=as_objective(minimize, combine, min_accuracy),
+        drop=as_names(drop),
+        rebalance=rebalance,
+        choose=choose,
+        cutoff=cutoff,
+        test_size=test_size,
+        person=None if person is None else str(person),
+        seed=seed,
+        training=training_figures,
+    )
+    table = frame_table(frame, ReadOptions())
+    steps = run_pipeline(request, lambda _: table, table.name, modelling, settings)
+    html = pipeline_page(steps, str(steps.study.bench.sample.labelled.request.outcome), min_cell)
+    if report is not None:
+        write_page(html, Path(report), "report")
+    notes = [*warn(steps.study, steps.data.warnings), *steps.notes]
+    return PipelineResult(
+        **vars(of_study(steps.study, frame.index, notes)),
+        pre_training=tidy(metric_records(steps.data), METRIC_FIELDS),
+        flips=tidy(metric_records(steps.flips.audit), METRIC_FIELDS),
+        proxies=tidy((r for r in steps.proxies.records if r["feature"]), PROXY_FIELDS),
+        baseline=baseline_frame(steps.study, "decision", (1, 0)),
+        html=html,
+    )

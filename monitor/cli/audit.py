@@ -1,0 +1,288 @@
+"""`biasmon audit`: measuring one file, as tables for people or as a release gate."""
+
+import re
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import RenderableType
+
+from monitor.cli import cells, flags
+from monitor.cli.cells import footnotes, grids, left_out
+from monitor.cli.options import DEFAULT_CONFIG, Format, MinCell, UnusedConfig, metric_code
+from monitor.cli.output import emit, print_json, printable, say
+from monitor.core.errors import InputError
+from monitor.core.results import Record
+from monitor.core.wording import quoted
+
+if TYPE_CHECKING:
+    from monitor.analysis.audit.run import Audit
+    from monitor.config.policy import Limit
+
+_BREACH_STATUS = 3
+
+_DECISIONS, _AGAINST, _PRICES, _DATA = _SECTIONS = (
+    "Decisions",
+    "Decisions against outcomes",
+    "Prices",
+    "The data",
+)
+
+
+class AuditFormat(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    CLARIFY = "clarify"
+
+
+def audit(
+    file: Annotated[Path, typer.Argument(help=flags.FILE_KINDS)],
+    facet: flags.Facets = None,
+    decision: Annotated[
+        str | None, flags.column("The decisions. Without it, only the data is measured.")
+    ] = None,
+    favorable: flags.Favorable = None,
+    unfavorable: flags.Unfavorable = None,
+    outcome: flags.Outcome = None,
+    outcome_favorable: flags.OutcomeFavorable = None,
+    kind: Annotated[str, typer.Option("--type", help="binary, categories or number.")] = "binary",
+    adverse: Annotated[
+        str | None, typer.Option(help="For a number, which is worse: high, or by default low.")
+    ] = None,
+    intersection: flags.Intersections = None,
+    strata: Annotated[
+        str | None, flags.column("Conditions CDDL, CDDPL and McNemar's pairs.")
+    ] = None,
+    feature: Annotated[
+        list[str] | None, flags.column("For FlipTest and pairs; may be repeated.")
+    ] = None,
+    score: Annotated[str | None, flags.column("For AUC_GAP and SMD.")] = None,
+    price: Annotated[
+        list[str] | None, flags.column("A further decision, where higher is worse.")
+    ] = None,
+    counterfactual: Annotated[
+        str | None, flags.column("The decision with the facet flipped.")
+    ] = None,
+    metric: Annotated[
+        list[str] | None, typer.Option(metavar="CODE", help="Only this one; may be repeated.")
+    ] = None,
+    limit: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="RULE",
+            help="As in 'DI>=0.8' or 'EO<=0.1', which are the default; may be repeated.",
+        ),
+    ] = None,
+    fail_on_breach: Annotated[
+        bool, typer.Option("--fail-on-breach", help="Exit with 3 if a value is outside its limit.")
+    ] = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Write a report there too.")
+    ] = None,
+    min_cell: MinCell = None,
+    discover: Annotated[
+        bool, typer.Option("--discover", help="In the report, search for other groups too.")
+    ] = False,
+    attribution: flags.Attributions = None,
+    attribution_prefix: flags.AttributionPrefix = None,
+    style: Annotated[
+        AuditFormat,
+        typer.Option("--format", "-f", metavar="FORMAT", help="table, json, csv or clarify."),
+    ] = AuditFormat.TABLE,
+    surname: flags.Surname = None,
+    zip_code: flags.Zip = None,
+    tract: flags.Tract = None,
+    block_group: flags.BlockGroup = None,
+    census: flags.Census = None,
+    probability: flags.Probabilities = None,
+    estimator: flags.Estimator = None,
+    encoding: flags.Encoding = None,
+    delimiter: flags.Delimiter = None,
+    decimal: flags.Decimal = None,
+    sheet: flags.Sheet = None,
+    config_path: UnusedConfig = DEFAULT_CONFIG,
+) -> None:
+    """Measure one file as one window, with no configuration or store."""
+    from monitor.analysis.audit.options import AuditOptions
+    from monitor.analysis.audit.run import AUDIT_FIELDS, run_audit
+    from monitor.sources.files.log import open_tables
+    from monitor.sources.plan import LOG
+
+    if report:
+        from monitor.outputs.saving import check_destination
+
+        check_destination(report, "--report", [file])
+    elif min_cell is not None or discover or attribution or attribution_prefix:
+        raise InputError(
+            "--min-cell, --discover and the attributions are for a report. Add --report FILE.html."
+        )
+    places = {"zip": zip_code, "tract": tract, "block_group": block_group}
+    inferred = flags.inferred_facets(surname, places, census, probability, estimator)
+    request = AuditOptions(
+        facets=dict.fromkeys(inferred) | flags.facets(facet),
+        inferred=inferred,
+        decision=decision,
+        favorable=flags.values(favorable),
+        unfavorable=flags.values(unfavorable),
+        outcome=outcome,
+        outcome_favorable=flags.values(outcome_favorable),
+        kind=kind,
+        adverse=adverse,
+        intersections=flags.intersections(intersection),
+        strata=strata,
+        features=feature or (),
+        score=score,
+        prices=price or (),
+        counterfactual=counterfactual,
+        metrics=[metric_code(code) for code in metric or ()],
+        limits=limits_from(limit) if limit else None,
+        file_format=flags.file_format(encoding, delimiter, decimal, sheet),
+        as_flags=True,
+    )
+    found = run_audit(request, lambda monitor: open_tables(monitor, "--")[LOG], str(file))
+    if report:
+        _write_report(
+            found,
+            file,
+            report,
+            min_cell,
+            flags.attributions(attribution),
+            attribution_prefix,
+            discover,
+        )
+    if style is AuditFormat.CLARIFY:
+        from monitor.outputs.clarify import clarify_report
+
+        good = outcome_favorable or favorable
+        print_json(clarify_report(found.records, outcome, ",".join(good) if good else None))
+    else:
+        tables = partial(audit_tables, file.name, found.monitor.limits, chosen=bool(metric))
+        emit(found.records, AUDIT_FIELDS, Format(style), tables)
+    for warning in found.warnings:
+        say(f"Warning: {warning}")
+    if report:
+        say(f"Report: {report}")
+    if fail_on_breach:
+        enforce(found, explicit=bool(limit), shown=style is AuditFormat.TABLE)
+
+
+def _write_report(
+    found: "Audit",
+    file: Path,
+    page: Path,
+    min_cell: int | None,
+    attributions: dict[str, str],
+    prefix: str | None,
+    discover: bool,
+) -> None:
+    from monitor.analysis.discovery.run import audit_discovery
+    from monitor.analysis.proxies.run import ProxyOptions, audit_proxies
+    from monitor.config.monitor import Reporting
+    from monitor.outputs.report.page import audit_page
+    from monitor.outputs.saving import write_page
+
+    if (attributions or prefix) and not found.monitor.features:
+        raise InputError("Attributions go with features. Name those with --feature.")
+    proxies = audit_proxies(found, ProxyOptions(attributions=attributions, prefix=prefix))
+    least = Reporting().min_cell if min_cell is None else min_cell
+    html = audit_page(
+        found,
+        file.name,
+        min_cell=least,
+        proxies=proxies.records if proxies else (),
+        discovery=audit_discovery(found) if discover else None,
+    )
+    write_page(html, page, "--report", [file])
+
+
+def limits_from(written: list[str]) -> dict[str, dict[str, str]]:
+    limits: dict[str, dict[str, str]] = {}
+    for text in written:
+        if not (match := re.fullmatch(r"(.+?)\s*(>=|<=)\s*(\S+)", text.strip())):
+            raise InputError(f"--limit is {quoted(text)}. Write it as 'DI>=0.8' or 'EO<=0.1'.")
+        side = "min" if match[2] == ">=" else "max"
+        limits.setdefault(metric_code(match[1], "--limit"), {})[side] = match[3]
+    return limits
+
+
+def enforce(found: "Audit", *, explicit: bool, shown: bool) -> None:
+    """A gate that could check nothing must not pass. `shown`: the table has listed breaches."""
+    limits = found.monitor.limits
+    limited = [record for record in found.records if record["metric"] in limits]
+    if breaches := [record for record in limited if record["breach"]]:
+        for record in () if shown else breaches:
+            say(breach_sentence(record, limits))
+        say(f"Failed by --fail-on-breach. Values outside their limits: {len(breaches)}.")
+        raise typer.Exit(_BREACH_STATUS)
+    checked = {record["metric"] for record in limited if record["breach"] is not None}
+    if not checked or (explicit and checked != limits.keys()):
+        reasons = {record["metric"]: record["reason"] for record in limited}
+        unchecked = " or ".join(
+            f"{code} ({reasons.get(code) or 'not computed'})"
+            for code in limits
+            if code not in checked
+        )
+        raise InputError(
+            f"--fail-on-breach can't check {unchecked}. Set a limit on a metric that has a value "
+            "with --limit, as in 'DPL<=0.1'."
+        )
+    if found.warnings:  # a rule on the wrong scale denies everyone, which looks like parity
+        raise InputError("--fail-on-breach can't pass a file with that warning. Mend its cause.")
+    for record in limited:
+        if record["reason"] and not record["reason"].startswith("not configured"):
+            what = f"{record['metric']} for {cells.subject(record)}"
+            say(f"Warning: {what} was not checked: {record['reason']}.")
+
+
+def audit_tables(
+    name: str, limits: Mapping[str, "Limit"], records: list[Record], *, chosen: bool
+) -> Iterator[RenderableType]:
+    """A metric that lacks a column is shown only if the user has `chosen` the metrics."""
+    usable = [r for r in records if chosen or not (r["reason"] or "").startswith("not configured")]
+    breaches = [record for record in usable if record["breach"]]
+    marked = {(None, r["facet"], r["group"], r["metric"]) for r in breaches}
+    yield cells.heading(f"{name}: {records[0]['rows']:,} rows")
+    yield from left_out(records)
+    for title in _SECTIONS:
+        if own := [record for record in usable if _section(record["metric"]) == title]:
+            yield ""
+            yield cells.heading(title)
+            yield from grids(own, marked)
+    yield ""
+    yield from footnotes(usable)
+    yield from (f"! {breach_sentence(record, limits)}" for record in breaches)
+    if not breaches:
+        checked = dict.fromkeys(r["metric"] for r in usable if r["breach"] is not None)
+        rules = ", ".join(f"{code} {_rule(limits[code])}" for code in checked)
+        yield printable(
+            f"No value is outside its limit: {rules}." if rules else "No limit was checked."
+        )
+
+
+def breach_sentence(record: Record, limits: Mapping[str, "Limit"]) -> str:
+    label = (record["detail"] or {}).get("label")
+    subject = cells.subject(record) + ("" if label is None else f", label {label},")
+    ends = f" (95%: {cells.number(record['low'])} to {cells.number(record['high'])})"
+    value = cells.number(record["value"]) + ends * (record["low"] is not None)
+    code, value = record["metric"], "infinite" if record["value"] is None else value
+    return printable(f"{code} for {subject} is {value}; the limit is {_rule(limits[code])}.")
+
+
+def _rule(limit: "Limit") -> str:
+    sides = ((">=", limit.min), ("<=", limit.max))
+    return " and ".join(f"{sign} {bound}" for sign, bound in sides if bound is not None)
+
+
+def _section(code: str) -> str:
+    from monitor.metrics.catalogue import split_code
+
+    metric, term = split_code(code)
+    if term:
+        return _PRICES
+    if metric.pre_training:
+        return _DATA
+    return _AGAINST if metric.needs_outcomes else _DECISIONS

@@ -1,0 +1,22 @@
+"""`biasmon migrate` and `biasmon dags`: the two steps of a deployment."""
+
+from monitor.cli.options import DEFAULT_CONFIG, ConfigPath, UnusedConfig
+from monitor.cli.output import printable
+from monitor.core.installation import shipped
+
+
+def migrate(config_path: ConfigPath = DEFAULT_CONFIG) -> None:
+    """Create or upgrade the store's tables."""
+    from monitor.config import load_config
+    from monitor.store.connection import Store
+    from monitor.store.schema import VERSIONS
+
+    store = Store(load_config(config_path))
+    before = store.migrate()
+    done = {None: "was created", VERSIONS[-1]: "was up to date"}.get(before, "was upgraded")
+    print(printable(f"The store at {store.label} {done}, at format {VERSIONS[-1]}."))
+
+
+def dags(config_path: UnusedConfig = DEFAULT_CONFIG) -> None:
+    """Print the path of the Airflow DAG file, to copy or link into Airflow's dags folder."""
+    print(shipped("dags") / "biasmon_dags.py")

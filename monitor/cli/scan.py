@@ -1,0 +1,126 @@
+"""`biasmon scan` and `biasmon restate`: one scan, now."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import RenderableType
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from monitor.cli import cells, options
+from monitor.cli.options import DEFAULT_CONFIG, ConfigPath, Format, Formatting, open_store
+from monitor.cli.output import console, emit, report_failure, say
+from monitor.core.results import Record
+
+if TYPE_CHECKING:
+    from monitor.scan import Summary
+_BAR_FROM_WINDOWS = 8
+
+
+@contextmanager
+def progress_bar(monitor: str) -> Iterator[Callable[[str, int, int], None]]:
+    """A bar for each stage of a backfill. Without a terminal, each is printed once, at the end."""
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(24),
+        MofNCompleteColumn(),
+        TextColumn("windows"),
+        TimeElapsedColumn(),
+    )
+    bar = Progress(*columns, console=console(stderr=True), transient=sys.stderr.isatty())
+    tasks = {}
+
+    def advance(stage: str, done: int, total: int) -> None:
+        if total < _BAR_FROM_WINDOWS or os.environ.get("BIASMON_LOG_FORMAT"):
+            return
+        if stage not in tasks:
+            bar.start()
+            tasks[stage] = bar.add_task(f"{monitor}: {stage.lower()}")
+        bar.update(tasks[stage], completed=done, total=total)
+
+    try:
+        yield advance
+    finally:
+        if tasks:
+            bar.stop()
+
+
+def _summarise(summaries: list["Summary"], style: Format) -> None:
+    from monitor.scan import Summary
+
+    def tables(records: list[Record]) -> Iterator[RenderableType]:
+        columns = {"new windows": "new_windows", "revised": "revised_windows"}
+        columns |= {"rows read": "rows_read", "alert events": "events"}
+        table = cells.table(
+            ["monitor", *columns, "seconds"], numeric=[*columns, "seconds"], wrap=["monitor"]
+        )
+        for record in records:
+            counts = (cells.count(record[name]) for name in columns.values())
+            table.add_row(record["monitor"], *counts, f"{record['seconds']:.1f}")
+        if records:
+            yield table
+        for record in records:
+            if held := record["held_windows"]:
+                yield f"{record['monitor']}: {held:,} windows lost data; none was revised."
+            if pending := record["pending_rows"]:
+                yield f"{record['monitor']}: {pending:,} rows are pending."
+
+    emit([s.counts() for s in summaries], [f.name for f in fields(Summary)], style, tables)
+
+
+def scan(
+    config_path: ConfigPath = DEFAULT_CONFIG,
+    monitor: options.Monitors = None,
+    now: options.Now = None,
+    style: Formatting = Format.TABLE,
+) -> None:
+    """Process every window that is due, once. The first scan backfills history."""
+    from monitor.config import BrokenMonitor
+    from monitor.scan import scan_monitor
+
+    clock = options.moment(now, "--now", UTC)
+    config, store = open_store(config_path)
+    entries = config.select(monitor)
+    if clock and clock > datetime.now(UTC):
+        say("Note: --now is in the future. Windows up to then close, and may seal, early.")
+    summaries, status = [], 0
+    for entry in entries:
+        try:
+            if isinstance(entry, BrokenMonitor):
+                raise entry.error
+            with progress_bar(entry.name) as progress:
+                summaries.append(scan_monitor(entry, store, now=clock, progress=progress))
+        except Exception as error:
+            status = max(status, report_failure(error, entry.name))
+    _summarise(summaries, style)
+    raise typer.Exit(status)
+
+
+def restate(
+    monitor: options.MonitorName = None,
+    config_path: ConfigPath = DEFAULT_CONFIG,
+    start: options.Start = None,
+    end: options.End = None,
+    accept_loss: Annotated[
+        bool, typer.Option("--accept-loss", help="Keep the new counts even where data has gone.")
+    ] = False,
+    now: options.Now = None,
+    style: Formatting = Format.TABLE,
+) -> None:
+    """Read stored windows again, sealed ones too. Those that differ get a new revision."""
+    from monitor.scan import Restatement, scan_monitor
+
+    config, store = open_store(config_path)
+    chosen = config.monitor(options.one_of(monitor, config.names))
+    request = Restatement(*options.period(start, end, chosen.zone), accept_loss)
+    with progress_bar(chosen.name) as progress:
+        clock = options.moment(now, "--now", UTC)
+        summary = scan_monitor(chosen, store, now=clock, progress=progress, restate=request)
+    _summarise([summary], style)
+    if summary.held_windows:
+        say("If that data was removed on purpose, run this again with --accept-loss.")

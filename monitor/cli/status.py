@@ -1,0 +1,73 @@
+"""`biasmon status`: each monitor's health."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from rich.console import RenderableType
+
+from monitor.cli import cells
+from monitor.cli.options import DEFAULT_CONFIG, ConfigPath, Format, Formatting, Monitors, open_store
+from monitor.cli.output import emit, printable
+from monitor.core.results import Record
+
+
+def status(
+    config_path: ConfigPath = DEFAULT_CONFIG,
+    monitor: Monitors = None,
+    style: Formatting = Format.TABLE,
+) -> None:
+    """Print each monitor's health; for one monitor, each of its checks too."""
+    from monitor.store.reading import STATUS_FIELDS, status_records
+
+    config, store = open_store(config_path)
+    with store.reading() as connection:
+        found = status_records(connection, config, monitor, datetime.now(UTC))
+    emit(found, STATUS_FIELDS, style, status_tables)
+
+
+def status_tables(records: list[Record]) -> Iterator[RenderableType]:
+    numeric = ["firing", "watch"]
+    words = ["monitor", "owner", "health", "last scan", "data until"]
+    fleet = cells.table([*words, *numeric], numeric=numeric, wrap=words)
+    for record in records:
+        fleet.add_row(
+            printable(record["monitor"]),
+            printable(record["owner"] or cells.NOTHING),
+            cells.state(record["health"]),
+            cells.when(record["last_success"]),
+            cells.when(record["latest_window_end"]),
+            *(cells.count(record[name]) for name in numeric),
+        )
+    yield fleet
+    for record in records:
+        if record["error"]:
+            yield cells.remark(record["error"])
+        if record["pending_rows"]:
+            yield cells.remark(f"{record['monitor']}: {record['pending_rows']:,} rows pending.")
+    if len(records) == 1 and records[0]["checks"]:
+        yield from _checks(records[0]["checks"])
+
+
+def _checks(checks: list[Record]) -> Iterator[RenderableType]:
+    numeric = ["pooled", "min", "max", "can detect"]
+    rows = cells.table(
+        ["group", "metric", "kind", "state", *numeric], numeric=numeric, wrap=["group"]
+    )
+    for check in checks:
+        if check["kind"] != "data" or check["state"] != "ok":
+            rows.add_row(
+                cells.subject(check),
+                check["metric"],
+                check["kind"],
+                cells.state(check["state"]),
+                *(
+                    cells.number(check[n])
+                    for n in ("pooled", "limit_low", "limit_high", "detectable_gap")
+                ),
+            )
+    if not rows.row_count:
+        return
+    yield ""
+    yield rows
+    yield cells.remark("pooled: the last 28 eligible windows together.")
+    yield cells.remark("can detect: the least breach that would fire in 28 windows, half the time.")

@@ -1,0 +1,26 @@
+"""Failures that a user can act on."""
+
+import traceback
+
+
+class BiasmonError(Exception):
+    """Something failed. The message is one paragraph: where, what, and how to mend it."""
+
+    exit_status = 1
+
+
+class InputError(BiasmonError):
+    """The command line, the configuration or the data is wrong, so a retry can't help."""
+
+    exit_status = 2
+
+
+def describe_crash(error: BaseException) -> str:
+    """An unexpected exception by its type and place. Its own text may quote a row or a URL."""
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = [frame for frame in frames if "monitor" in frame.filename] or frames
+    place = f" at {'/'.join(ours[-1].filename.split('/')[-2:])}:{ours[-1].lineno}" if ours else ""
+    return (
+        f"Unexpected {type(error).__name__}{place}. This is a fault in biasmon, and nothing was "
+        "written. Set BIASMON_DEBUG=1 to see the traceback, which may quote your data."
+    )

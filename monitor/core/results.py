@@ -1,0 +1,107 @@
+"""What is concluded from counts: pairs, measurements and alerts."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+Cause = Literal["window", "backfill", "revision", "config", "baseline"]
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Members of a group, each matched with a distinct member of the reference."""
+
+    pairs: int = 0
+    b: int = 0  # only the reference member got a favorable decision
+    c: int = 0  # only the group's member did
+    unmatched: int = 0  # sampled members left without a partner
+    balance: dict[str, float] = field(default_factory=dict)  # standardised mean difference
+    divergences: list[dict[str, Any]] = field(default_factory=list)  # by feature, largest first
+
+
+Pairings = dict[tuple[str, str], Pairs]  # by (facet, group)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval, or the reason that there is none."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+    reason: str | None = None
+    detail: dict[str, Any] | None = None
+    # For alerts on metrics that have no score test. These three are not stored.
+    error: float = 0.0  # its standard error
+    bias: float = 0.0  # by how much it tends to exceed the true value
+    rows: float = 0  # of the scarcest kind that it rests on
+
+
+@dataclass(frozen=True)
+class Measurement:
+    facet: str
+    group: str
+    reference: str
+    metric: str
+    estimate: Estimate
+    n_group: int
+    n_reference: int
+    n_unknown: int
+    provisional: bool
+    inferred: bool = False
+
+
+class AlertKey(NamedTuple):
+    """What an alert is about. A data alert may have no facet or group: then they are ""."""
+
+    kind: str  # limit, drift or data
+    facet: str
+    group: str
+    metric: str
+
+
+@dataclass(frozen=True)
+class AlertDetail:
+    """What a window showed about one alert."""
+
+    value: float | None
+    limit: float | None
+    message: str
+
+
+@dataclass(frozen=True)
+class Transition:
+    """An alert starting or stopping at a window."""
+
+    key: AlertKey
+    firing: bool
+    position: int
+    window_end: datetime
+    finding: AlertDetail
+
+
+@dataclass(frozen=True)
+class AlertEvent:
+    """A transition as it is recorded, with why it was found when it was."""
+
+    transition: Transition
+    cause: Cause
+    historical: bool
+    order: tuple[datetime, int]  # where it stands among the alert's other announcements
+    explanation: dict[str, Any] | None = None  # of an alert that starts, as `explain` prints it
+
+
+@dataclass(frozen=True)
+class Check:
+    """Where one alert stands now."""
+
+    key: AlertKey
+    state: Literal["ok", "watch", "firing", "blind"]
+    limit_low: float | None = None
+    limit_high: float | None = None
+    pooled: float | None = None  # the metric over recent windows together
+    detectable_gap: float | None = None
+    inferred: bool = False

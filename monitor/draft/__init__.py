@@ -1,1 +1,0 @@
-"""Drafting a configuration from what a table or a file holds."""

@@ -1,0 +1,108 @@
+"""How far a weighted sum of proportions lies from a bound, in standard errors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf, log, sqrt
+from typing import NamedTuple
+
+_PRECISION = 1e-8  # of the fit, in standard errors
+_ROUNDING = 1e-14
+_MOST_STEPS = 200  # it takes a handful; this only ends a search that rounding keeps from closing
+
+
+class WeightedRate(NamedTuple):
+    weight: float
+    hits: float
+    n: float
+
+
+@dataclass(frozen=True)
+class Score:
+    z: float
+    standard_error: float
+    information: float  # proportional to the rows behind the score
+    smallest_n: float
+
+
+def score(
+    terms: Sequence[WeightedRate], bound: float, *, least_variance: float = 0.0
+) -> Score | None:
+    """The evidence that sum(weight * hits / n) is above `bound`; None if there can be none.
+
+    The variance is taken at the most likely proportions that sit on the bound, which for two
+    terms is the Farrington-Manning test. With a handful of rows and a rate near 0 or 1, that
+    statistic's upper tail is far heavier than a normal's. The signed root of the likelihood
+    ratio has no such tail and agrees with it on large samples, so the smaller of the two counts.
+    """
+    lowest = highest = spread = observed_variance = 0.0
+    excess, smallest_n = -bound, terms[0].n if terms else 0
+    for weight, hits, n in terms:
+        if weight < 0:
+            lowest += weight
+        else:
+            highest += weight
+        rate, scale = hits / n, weight * weight / n
+        excess += weight * rate
+        spread += scale
+        observed_variance += scale * rate * (1 - rate)
+        if n < smallest_n:
+            smallest_n = n
+    if not lowest + 1e-9 < bound < highest - 1e-9:
+        return None
+    first_guess = excess / (observed_variance or spread / 4)
+    fitted, variance = _fit_on_bound(terms, bound, first_guess)
+    variance = max(variance, least_variance)
+    if variance < 1e-30:
+        return None
+    z = excess / sqrt(variance)
+    if z > 0:
+        z = min(z, sqrt(max(_deviance(terms, fitted), 0)))
+    return Score(z, sqrt(variance), 1 / spread, smallest_n)
+
+
+def _fit_on_bound(
+    terms: Sequence[WeightedRate], bound: float, multiplier: float
+) -> tuple[list[float], float]:
+    """Maximum-likelihood proportions under the constraint, and the sum's variance at them.
+
+    The sum falls as the Lagrange multiplier rises, so Newton's method finds the multiplier.
+    A proportion of 0 or 1 stays put until it is pulled hard, and there bisection takes over.
+    """
+    low, high = (0.0, inf) if multiplier > 0 else (-inf, 0.0)
+    last_miss = inf
+    for _ in range(_MOST_STEPS):
+        fitted, overshoot, slope, variance = [], -bound, 0.0, 0.0
+        for weight, hits, n in terms:
+            # The p in [0, 1] at which the binomial log-likelihood has slope `pull`.
+            pull = multiplier * weight
+            b = n + pull
+            root = sqrt((b - 2 * hits) * (b - 2 * hits) + 4 * hits * (n - hits))
+            p = 2 * hits / (b + root) if b > 0 else (b - root) / (2 * pull)
+            fitted.append(p)
+            overshoot += weight * p
+            if 0 < p < 1 and root:
+                scatter = weight * weight * p * (1 - p)
+                slope += scatter / root
+                variance += scatter / n
+        if (miss := abs(overshoot)) <= _PRECISION * sqrt(variance) + _ROUNDING:
+            break
+        low, high = (multiplier, high) if overshoot > 0 else (low, multiplier)
+        step = multiplier + overshoot / slope if slope else inf
+        if high - low == inf:
+            multiplier = step if abs(step) < 4 * abs(multiplier) else 4 * multiplier
+        else:
+            closing_in = low < step < high and miss < last_miss / 2
+            multiplier = step if closing_in else (low + high) / 2
+        last_miss = miss
+    return fitted, variance
+
+
+def _deviance(terms: Sequence[WeightedRate], fitted: Sequence[float]) -> float:
+    """Twice the log of the likelihood ratio of the observed proportions to the fitted ones."""
+    total = 0.0
+    for (_, hits, n), p in zip(terms, fitted, strict=True):
+        if hits:
+            total += hits * log(hits / max(n * p, 1e-300))
+        if hits < n:
+            total += (n - hits) * log((n - hits) / max(n * (1 - p), 1e-300))
+    return 2 * total

@@ -1,0 +1,234 @@
+"""Verifying a monitor against its source before the first scan. Nothing is written."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal
+
+from monitor.config import Config, Monitor
+from monitor.config.choice import chosen_codes, lacks
+from monitor.core.cube import CONFLICT, OUTCOME, UNGROUPED, Cube, State, decided, with_outcome
+from monitor.core.errors import BiasmonError, InputError
+from monitor.core.values import Values
+from monitor.core.windows import Calendar, Cursor, Window, natural_anchor
+from monitor.core.wording import listed
+from monitor.metrics.compare import compare, extend_roster, largest_groups, references_for
+from monitor.metrics.inferred import describe_inference, provenance
+from monitor.sources import open_snapshot
+from monitor.sources.counting import CubeReader
+from monitor.sources.plan import Plan
+from monitor.sources.snapshot import Snapshot
+from monitor.sources.verify import verify_values
+from monitor.store.connection import Store
+from monitor.store.schema import VERSIONS
+
+_GROUPS_SHOWN = 8
+_MOST_COUNT_WINDOWS = 1024
+
+
+@dataclass(frozen=True)
+class CheckNote:
+    level: Literal["ok", "warning", "error"]
+    topic: str
+    message: str
+    exit_status: int = 0
+
+    @classmethod
+    def of(cls, topic: str, error: BiasmonError) -> "CheckNote":
+        return cls("error", topic, str(error), error.exit_status)
+
+
+def check_store(config: Config) -> CheckNote:
+    try:
+        store = Store(config)
+        if store.file and not store.file.exists() and store.file.parent.is_dir():
+            return CheckNote("ok", "store", f"{store.label} will be created by the first scan.")
+        if store.version() in (None, *VERSIONS[:-1]):
+            return CheckNote(
+                "warning", "store", f"{store.label} needs `biasmon migrate` before a scan."
+            )
+        with store.reading():
+            return CheckNote("ok", "store", f"{store.label} is up to date.")
+    except BiasmonError as error:
+        return CheckNote.of("store", error)
+
+
+def check_monitor(monitor: Monitor) -> Iterator[CheckNote]:
+    """Findings in order, up to the first error."""
+    topic = "columns"
+    try:
+        with open_snapshot(monitor) as snapshot:
+            yield CheckNote("ok", topic, "Every configured column exists.")
+            topic = "values"
+            window, first = snapshot.recent(), snapshot.first_time()
+            if window is None or first is None:
+                yield CheckNote(
+                    "warning", topic, "The log has no rows yet, so no value was checked."
+                )
+                return
+            if monitor.window.start:
+                first = max(first, monitor.instant(monitor.window.start))
+                window = replace(window, start=max(window.start, first))
+            reader, cube = _count(snapshot, window, first)
+            if not cube.rows:
+                message = "The log has no rows from window.start on, so no value was checked."
+                yield CheckNote("warning", topic, message)
+                return
+            verify_values(reader, cube, strict=True)
+            since = window.start.astimezone(monitor.zone)
+            yield CheckNote("ok", "rows", f"Checked {cube.rows:,} rows, from {since:%Y-%m-%d} on.")
+            yield from _decisions(reader, cube)
+            topic = "joins"
+            yield from _facets(snapshot.plan, cube)
+            yield from _outcomes(reader, cube)
+            topic = "keys"
+            advice = [CheckNote("warning", topic, message) for message in snapshot.advice(window)]
+            indexed = "" if monitor.source.path else ", and time and join columns are indexed"
+            yield from advice or [CheckNote("ok", topic, f"Ids are unique{indexed}.")]
+        topic = "alerts"
+        yield from _alerts(monitor, first)
+    except BiasmonError as error:
+        yield CheckNote.of("source" if topic == "columns" else topic, error)
+
+
+def _count(snapshot: Snapshot, span: Window, first: datetime) -> tuple[CubeReader, Cube]:
+    """The span's rows, pooled. `first` is the time from which the monitor has rows."""
+    reader = CubeReader(snapshot.plan)
+    try:
+        (cube,) = reader.read(snapshot, [span])
+    except InputError:
+        # One window is the quickest to read, but the caps are for each of the monitor's own.
+        if not (windows := _own_windows(snapshot, span, first)):
+            raise
+        reader = CubeReader(snapshot.plan)
+        cube = sum(reader.read(snapshot, windows), Cube())
+    return reader, cube
+
+
+def _own_windows(snapshot: Snapshot, span: Window, first: datetime) -> list[Window]:
+    monitor = snapshot.plan.monitor
+    if period := monitor.window.every:
+        start = monitor.window.start
+        anchor = monitor.instant(start) if start else natural_anchor(period, monitor.zone, first)
+        calendar = Calendar(period, monitor.zone, anchor)
+        positions = range(calendar.position_at(span.start), calendar.position_at(span.end) + 1)
+        return [calendar.window(position) for position in positions]
+    after = Cursor(span.start, None) if span.start > first else None
+    windows = []
+    for position, (end, through) in enumerate(
+        snapshot.cut(after, span.end, _MOST_COUNT_WINDOWS).ends
+    ):
+        windows.append(Window(position, span.start, end, after, through))
+        after = through
+    return windows
+
+
+def _decisions(reader: CubeReader, cube: Cube) -> Iterator[CheckNote]:
+    section, seen = reader.plan.monitor.decision, reader.seen["decision"]
+    if section.type != "binary":
+        valid = 1 - cube.invalid_decisions / cube.rows
+        yield CheckNote("ok" if valid == 1 else "warning", "decisions", f"{valid:.1%} are valid.")
+        return
+    shares = ", ".join(
+        f"{decided(cube.total, state) / cube.rows:.1%} {state.name.lower()}"
+        for state in (State.FAVORABLE, State.UNFAVORABLE, State.INVALID)
+    )
+    yield CheckNote("warning" if cube.invalid_decisions else "ok", "decisions", f"{shares}.")
+    if isinstance(section.favorable, Values):
+        named = {*section.favorable.members, *getattr(section.unfavorable, "members", ())}
+        if absent := sorted(named - set(seen)):
+            label = reader.plan.decision.label
+            yield CheckNote("warning", "decisions", f"{label} never holds {listed(absent)}.")
+        others = sorted(set(seen) - named)
+        if len(others) > (0 if section.unfavorable else 1) and len(others) <= _GROUPS_SHOWN:
+            meaning = "invalid" if section.unfavorable else "unfavorable, unless that is listed"
+            yield CheckNote(
+                "warning", "decisions", f"Not listed: {listed(others)}. Taken as {meaning}."
+            )
+
+
+def _facets(plan: Plan, cube: Cube) -> Iterator[CheckNote]:
+    monitor = plan.monitor
+    references = references_for(monitor, largest_groups(monitor, cube))
+    for name, reading in plan.facets.items():
+        sizes = {group: sum(counts) for group, counts in cube.groups(name).items()}
+        if name in plan.inferred:
+            yield CheckNote(
+                "ok", name, f"Inferred. {describe_inference(provenance(monitor, cube, name))}"
+            )
+            reading = next(iter(plan.inferred[name].values()))
+        if not sizes and not cube.notes[CONFLICT, name]:
+            join = plan.joins.get(reading.relation)
+            place = monitor.place(reading.relation, "join") if join else reading.place
+            fix = "Check that the join pairs the right columns." if join else "Name another column."
+            raise InputError(f"{place}: no row of the log gets a value from {reading.label}. {fix}")
+        largest = sorted(sizes, key=sizes.__getitem__, reverse=True)
+        shown = [f"{group} {sizes[group]:,.0f}" for group in largest[:_GROUPS_SHOWN]]
+        shown += [f"{len(sizes) - _GROUPS_SHOWN} more groups"] if len(sizes) > _GROUPS_SHOWN else []
+        unknown = cube.unknown(name)
+        message = (
+            f"{', '.join([*shown, f'unknown {unknown:,}'])}; reference {references.get(name)}."
+        )
+        sparse = unknown > cube.rows * monitor.alerts.data.coverage_drop or len(sizes) < 2
+        yield CheckNote("warning" if sparse else "ok", name, message)
+        for kind, why in (
+            (CONFLICT, "have duplicates that conflict. Remove those, or set attributes.valid_from"),
+            (UNGROUPED, "hold a value that is in no group. Add it to one"),
+        ):
+            if count := cube.notes[kind, name]:
+                yield CheckNote("warning", name, f"{count:,} rows count as unknown, as they {why}.")
+
+
+def _outcomes(reader: CubeReader, cube: Cube) -> Iterator[CheckNote]:
+    monitor = reader.plan.monitor
+    if not monitor.outcome:
+        return
+    message = f"{cube.known_outcomes / cube.rows:.1%} of rows have an outcome."
+    if not cube.known_outcomes:
+        yield CheckNote("warning", "outcomes", f"{message} If some should, check outcome.join.")
+        return
+    if monitor.outcome.missing != "unknown":
+        message += f" The rest count as {monitor.outcome.missing}."
+    yield CheckNote("ok", "outcomes", message)
+    # Where favorable outcomes are assumed, a misspelled one is no error, yet counts as a bad one.
+    seen = sorted(reader.seen["outcome"])
+    unlisted = isinstance(monitor.outcome.favorable, Values) and not monitor.outcome.unfavorable
+    if (
+        unlisted
+        and not with_outcome(cube.total, State.FAVORABLE)
+        and 1 < len(seen) <= _GROUPS_SHOWN
+    ):
+        yield CheckNote("warning", "outcomes", f"Not listed: {listed(seen)}. Taken as unfavorable.")
+    if conflicts := cube.notes[CONFLICT, OUTCOME]:
+        yield CheckNote("warning", "outcomes", f"{conflicts:,} rows have outcomes that conflict.")
+    references = references_for(monitor, largest_groups(monitor, cube))
+    groups = compare(monitor, cube, extend_roster(monitor, {}, cube), references, mature=True)
+    if groups and all(group.no_outcomes for group in groups):
+        yield CheckNote(
+            "warning", "outcomes", f"TPR_GAP, FPR_GAP and EO are {groups[0].no_outcomes}."
+        )
+
+
+def _alerts(monitor: Monitor, first: datetime) -> Iterator[CheckNote]:
+    policy = monitor.alerts
+    chosen = [*policy.limits] if "limits" in policy.model_fields_set else []
+    for code in dict.fromkeys([*chosen, *(policy.drift.tolerance if policy.drift else ())]):
+        if lack := lacks(monitor, code):
+            yield CheckNote("warning", "alerts", f"{code} can't alert, as it is {lack}.")
+        elif code not in chosen_codes(monitor):
+            yield CheckNote(
+                "warning", "alerts", f"{code} alerts, but has no gauge. Add it to metrics."
+            )
+    if policy.drift and (end := policy.drift.baseline.end) and monitor.instant(end) <= first:
+        since = first.astimezone(monitor.zone)
+        yield CheckNote(
+            "warning",
+            "alerts",
+            f"alerts.drift.baseline ends before the first row, on {since:%Y-%m-%d}. "
+            "Unless the store already holds that period, drift can't alert. Choose later dates.",
+        )
+    if policy.drift and policy.drift.baseline.path:
+        from monitor.scan.baseline_file import read_baseline_file
+
+        rows = read_baseline_file(monitor, policy.drift.baseline.path, {}).rows
+        yield CheckNote("ok", "alerts", f"The baseline file has {rows:,} rows.")

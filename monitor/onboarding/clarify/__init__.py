@@ -1,0 +1,1 @@
+"""Drafting a monitor from SageMaker Clarify's analysis_config.json."""

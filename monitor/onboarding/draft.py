@@ -1,0 +1,133 @@
+"""The draft itself: YAML with a comment on every guess that a person should confirm."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from monitor.onboarding.profile import (
+    ColumnProfile,
+    Profile,
+    id_column,
+    join_columns,
+    named,
+    protected_columns,
+    segment_columns,
+    split_values,
+    time_column,
+    verdict_column,
+)
+
+UNKNOWN = "CHANGE_ME"
+
+
+def draft_config(
+    log: Profile, attributes: Profile | None, outcomes: Profile | None, url: str | None
+) -> str:
+    """`url` is written as given, so it must hold no password. None means files."""
+    where = "table" if url else "path"
+    stem = log.location.rsplit(".", 1)[-1] if url else Path(log.location).name.split(".")[0]
+    decision = verdict_column(log, r"decision|predict\w*|approved|hired", "result|status")
+    body = [
+        "source:",
+        *([f"  url: {scalar(url)}"] if url else []),
+        f"  {where}: {scalar(log.location)}",
+        *row_keys(time_column(log), id_column(log), needs_id=bool(url)),
+        "decision:",
+        *_verdict(decision),
+    ]
+    if attributes:
+        body += ["attributes:", *_side(log, attributes, where, by_log_id=False)]
+    if outcomes:
+        body += ["outcome:", *_side(log, outcomes, where, by_log_id=True)]
+        body += _verdict(verdict_column(outcomes, "outcome|label|repaid|actual"))
+        body += ["  matures_after: 0d  # how long outcomes take to arrive, such as 90d"]
+    body += ["facets:", *_facets([attributes, log] if attributes else [log], decision)]
+    body += ["# strata: product  # a column to condition CDDPL and McNemar pairs on"]
+    segments = flow_list(column.name for column in segment_columns(log))
+    start = "# segments: [model_version]" if segments == "[]" else f"segments: {segments}"
+    body += [f"{start}  # where to look for an alert's cause"]
+    limits = "{DI: {min: 0.8}, EO: {max: 0.1}}" if outcomes else "{DI: {min: 0.8}}"
+    return document("init", stem, body, limits)
+
+
+def document(
+    command: str, stem: str, body: Iterable[str], limits: str, remarks: Iterable[str] = ()
+) -> str:
+    """A file of one monitor, named after `stem`. `remarks` become comments at the top."""
+    name = re.sub(r"\W+", "_", stem).strip("_").lower() or "decisions"
+    head = [
+        f"# Drafted by `biasmon {command}`. Confirm each commented line, then run `biasmon check`.",
+        *(f"# {remark}" for remark in remarks),
+        "# store: ${BIASMON_STORE_URL}  # Postgres; without it, a SQLite file beside this one",
+        "monitors:",
+        f"  - name: {scalar(name)}",
+    ]
+    keys = [
+        f"owner: {UNKNOWN}  # the team that Alertmanager pages",
+        *body,
+        "window: {every: 1d, timezone: UTC}  # or {rows: 5000}",
+        'schedule: "*/15 * * * *"',
+        "alerts:",
+        f"  limits: {limits}",
+    ]
+    return "\n".join([*head, *(f"    {line}" for line in keys)]) + "\n"
+
+
+def scalar(text: str) -> str:
+    plain = re.fullmatch(r"\w[\w./-]*|\$\{\w+\}", text) and text != "null"
+    return text if plain else json.dumps(text, ensure_ascii=False)
+
+
+def flow_list(values: Iterable[str]) -> str:
+    return f"[{', '.join(map(scalar, values))}]"
+
+
+def _name(column: ColumnProfile | None) -> str:
+    return scalar(column.name) if column else UNKNOWN
+
+
+def row_keys(
+    time: ColumnProfile | None, key: ColumnProfile | None, *, needs_id: bool
+) -> Iterator[str]:
+    if key or needs_id:
+        yield f"  id: {_name(key)}"
+    yield f"  time: {_name(time)}"
+    if time and time.kind != "instant":
+        yield "  timezone: UTC  # the zone that those times are written in"
+
+
+def _verdict(column: ColumnProfile | None) -> Iterator[str]:
+    yield f"  column: {_name(column)}"
+    confirm = "# what is good for the person"
+    if column and not column.values:
+        yield f'  favorable: ">= 0.5"  {confirm}'
+        return
+    favorable, unfavorable = split_values(column) if column else ([], [])
+    seen = f"; the column holds {flow_list(column.values)}" if column else ""
+    yield f"  favorable: {flow_list(favorable or [UNKNOWN])}  {confirm}{seen}"
+    if favorable and unfavorable:
+        yield f"  unfavorable: {flow_list(unfavorable)}"
+
+
+def _side(log: Profile, side: Profile, where: str, *, by_log_id: bool) -> Iterator[str]:
+    own, other = join_columns(log, side, by_log_id=by_log_id) or (UNKNOWN, UNKNOWN)
+    yield f"  {where}: {scalar(side.location)}"
+    yield f"  join: {{{scalar(own)}: {scalar(other)}}}  # log column: this table's column"
+
+
+def _facets(profiles: list[Profile], decision: ColumnProfile | None) -> Iterator[str]:
+    columns = {c.name: c for profile in profiles[::-1] for c in protected_columns(profile)}
+    for column in columns.values():
+        if column.kind == "number" and named([column], "age"):
+            bands = '{groups: {"62+": ">= 62", under 62: "< 62"}, reference: under 62}'
+            yield f"  {_name(column)}: {bands}"
+        elif column.values:
+            reference = scalar(column.values[0])
+            yield f"  {_name(column)}: {{reference: {reference}}}  # the largest group"
+        elif column.blank:
+            yield f"  {_name(column)}: {{}}  # no values yet, so no reference"
+    if not columns:
+        few = [c.name for p in profiles for c in p.columns if len(c.values) > 1 and c != decision]
+        hint = f"a protected attribute; columns with few values: {flow_list(few)}"
+        yield f"  {UNKNOWN}: {{}}  # {hint}"

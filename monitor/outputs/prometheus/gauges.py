@@ -1,0 +1,100 @@
+"""Every gauge, and Prometheus's text format.
+
+The client library's writer sorts and escapes every sample's labels at every scrape, which for a
+large fleet takes seconds. Here a monitor's lines are written once, and kept until it changes. A
+test holds the result equal to the library's.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from prometheus_client.core import GaugeMetricFamily, Sample
+
+_MONITOR = ("monitor",)
+_FACET = (*_MONITOR, "facet")
+_SERIES = (*_FACET, "group", "metric")
+_RULE = (*_SERIES, "kind")
+_ALERT = ("monitor", "owner", "facet", "group", "metric", "kind")
+
+
+class Gauge(NamedTuple):
+    labels: tuple[str, ...]
+    meaning: str
+
+
+GAUGES = {
+    "metric_value": Gauge(_SERIES, "The metric in its latest eligible window."),
+    "metric_value_low": Gauge(_SERIES, "Lower end of its 95% interval."),
+    "metric_value_high": Gauge(_SERIES, "Upper end of its 95% interval."),
+    "metric_p_value": Gauge(_SERIES, "Its p-value against parity."),
+    "alert_firing": Gauge(_ALERT, "1 while the alert is firing, else 0."),
+    "alert_watch": Gauge(_ALERT, "1 while the pooled value is outside the limit, unproven."),
+    "alert_blind": Gauge(_ALERT, "1 while the check has nothing to judge."),
+    "alert_ticket": Gauge(_ALERT, "1 for an incident found only after it ended, until acked."),
+    "alert_cause_info": Gauge((*_RULE, "cause"), "1 while it fires; gives its leading cause."),
+    "alert_limit_low": Gauge(_RULE, "The lower limit, or the lower edge of the drift range."),
+    "alert_limit_high": Gauge(_RULE, "The upper limit, or the upper edge of the drift range."),
+    "alert_pooled_value": Gauge(_RULE, "The metric over the last 28 eligible windows together."),
+    "alert_detectable_gap": Gauge(_RULE, "The least breach that 28 windows would reveal."),
+    "window_end_timestamp_seconds": Gauge(_MONITOR, "End of the latest window with rows."),
+    "mature_window_end_timestamp_seconds": Gauge(_MONITOR, "End of the latest mature one."),
+    "window_rows": Gauge(_MONITOR, "Rows in the latest window with rows."),
+    "invalid_decision_rows": Gauge(_MONITOR, "Those of them with an invalid decision."),
+    "group_rows": Gauge((*_FACET, "group"), "Those of them in each group."),
+    "unknown_rows": Gauge(_FACET, "Those of them in no group."),
+    "facet_inferred": Gauge(_FACET, "1 for a facet whose groups are probabilities."),
+    "conflicting_rows": Gauge(_FACET, "Unknown rows whose attributes conflict."),
+    "attribute_coverage_ratio": Gauge(_FACET, "Share of rows with a known group."),
+    "outcome_coverage_ratio": Gauge(_MONITOR, "Share of mature rows with an outcome."),
+    "pending_rows": Gauge(_MONITOR, "Rows waiting to fill the next count window."),
+    "last_success_timestamp_seconds": Gauge(_MONITOR, "When a scan last succeeded; 0 if never."),
+    "scan_deadline_timestamp_seconds": Gauge(_MONITOR, "When three scans will have been missed."),
+    "data_deadline_timestamp_seconds": Gauge(_MONITOR, "When a new window with rows is overdue."),
+    "scan_duration_seconds": Gauge(_MONITOR, "How long the last scan took."),
+    "scan_windows": Gauge(_MONITOR, "Windows that it read."),
+    "scan_rows": Gauge(_MONITOR, "Rows in those windows."),
+    "monitor_info": Gauge(("monitor", "owner"), "Always 1; gives each monitor's owner."),
+    "config_valid": Gauge(_MONITOR, "0 while the monitor's configuration can't be loaded."),
+}
+
+
+def empty_families() -> dict[str, GaugeMetricFamily]:
+    return {
+        name: GaugeMetricFamily(f"biasmon_{name}", gauge.meaning, labels=gauge.labels)
+        for name, gauge in GAUGES.items()
+    }
+
+
+@dataclass
+class Samples:
+    """Some of one monitor's samples, by gauge."""
+
+    samples: dict[str, list[Sample]] = field(default_factory=dict)
+
+    @cached_property
+    def text(self) -> dict[str, bytes]:
+        return {gauge: "".join(map(_line, own)).encode() for gauge, own in self.samples.items()}
+
+
+def render(blocks: Sequence[Samples]) -> bytes:
+    parts = []
+    for name, gauge in GAUGES.items():
+        parts.append(
+            f"# HELP biasmon_{name} {gauge.meaning}\n# TYPE biasmon_{name} gauge\n".encode()
+        )
+        parts += [block.text.get(name, b"") for block in blocks]
+    return b"".join(parts)
+
+
+def _line(sample: Sample) -> str:
+    return f"{sample.name}{{{_labels(*sample.labels.items())}}} {sample.value!r}\n"
+
+
+@lru_cache(maxsize=4096)  # several gauges share each set
+def _labels(*pairs: tuple[str, str]) -> str:
+    def escaped(value: str) -> str:
+        return value.replace("\\", r"\\").replace("\n", r"\n").replace('"', r"\"")
+
+    return ",".join(f'{name}="{escaped(value)}"' for name, value in sorted(pairs))

@@ -1,0 +1,1 @@
+"""Self-contained HTML pages: of a monitor's history, an audit or a mitigation."""

@@ -1,0 +1,137 @@
+"""What a section's builder is given, and the pieces that it hands to its template."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from monitor.config import Monitor
+from monitor.config.choice import kind_of
+from monitor.config.policy import Limit
+from monitor.core.results import Estimate
+from monitor.core.wording import Finding, number, p_value
+from monitor.metrics.catalogue import split_code
+from monitor.metrics.statistics import Rate, wilson
+from monitor.outputs.report.charts import Plotter
+from monitor.outputs.report.data import ReportData
+from monitor.outputs.report.disclosure import Disclosure
+from monitor.outputs.report.pooling import Pooled
+
+BLOCKS = "ordered_blocks"  # the key in a section's content that selects the shared template
+
+_OF_NUMBERS = {"DPPL": "Difference in means", "DI": "Ratio of means"}
+_OF_CATEGORIES = {"DPPL": "Largest difference in rates", "DI": "Furthest ratio of rates"}
+
+
+@dataclass(frozen=True)
+class Context:
+    """Figures by group come from `shown` or `pooled`. `material` has small cells in it."""
+
+    material: ReportData
+    shown: Disclosure
+    pooled: Sequence[Pooled]
+    plotter: Plotter
+
+    @property
+    def noun(self) -> str:
+        return "decision" if self.material.has_decisions else "outcome"
+
+    def how_to_add(self, key: str, flag: str) -> str:
+        return f"Add “{key}” to the monitor." if self.material.history else f"Audit with {flag}."
+
+    def dilution(self) -> str:
+        """A caution to go with any pooled figure that looks fine."""
+        past = self.material.history
+        events = [e for e in past.events if e.firing and e.key.kind != "data"] if past else []
+        if not past or not any(event.start > past.spans[0].start for event in events):
+            return ""
+        return "That does not clear an alert: the period includes time before it fired. "
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    note: str = ""  # in small print beneath
+    flagged: bool = False
+    words: bool = False  # where a figure would be
+
+
+@dataclass(frozen=True)
+class PageTable:
+    """A row with too few cells has its last one stretched over the rest."""
+
+    caption: str
+    headers: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    notes: Sequence[str] = ()
+    text_columns: int = 1
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    subtitle: str
+    figure: Cell
+    svg: str | None
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str  # of its template, and its anchor
+    title: str
+    content: Mapping[str, Any]
+    findings: Sequence[Finding] = ()
+
+
+@dataclass(frozen=True)
+class SmallPrint:
+    """A paragraph in small print."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Chart:
+    """As wide as the text."""
+
+    svg: str
+    caption: str
+
+
+@dataclass(frozen=True)
+class Panels:
+    """Small charts side by side."""
+
+    panels: Sequence[Panel]
+
+
+Block = str | SmallPrint | Chart | Panels | PageTable
+
+
+def blocks_section(
+    name: str, title: str, blocks: Sequence[Block], findings: Sequence[Finding] = ()
+) -> Section:
+    """`name` is its anchor. Text is escaped; only the charts' SVG is not."""
+    return Section(name, title, {BLOCKS: [(type(own).__name__, own) for own in blocks]}, findings)
+
+
+def rate_interval(rate: Rate) -> str:
+    low, high = wilson(rate)
+    return f"{max(low, 0):.1%} to {min(high, 1):.1%}"
+
+
+def interval_words(found: Estimate) -> str:
+    if found.low is None or found.high is None:
+        return "" if found.p_value is None else p_value(found.p_value)
+    return f"{number(found.low)} to {number(found.high)}"
+
+
+def limit_words(bounds: Limit) -> str:
+    sides = (("at least", bounds.min), ("at most", bounds.max))
+    return " and ".join(f"{words} {bound:f}" for words, bound in sides if bound is not None)
+
+
+def metric_title(monitor: Monitor, code: str) -> str:
+    found, term = split_code(code)
+    kind = kind_of(monitor, code) if not term or term in monitor.terms else "binary"
+    names = {"number": _OF_NUMBERS, "categories": _OF_CATEGORIES}.get(kind, {})
+    return f"{names.get(found.code, found.name)}{f' of {term}' if term else ''} ({code})"

@@ -1,0 +1,160 @@
+"""Putting the sections together."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from jinja2 import ChoiceLoader, DictLoader, Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from monitor.analysis.discovery.results import DiscoveryResult
+from monitor.config.choice import chosen_codes
+from monitor.config.monitor import Reporting
+from monitor.core import wording
+from monitor.core.results import Estimate, Record
+from monitor.core.wording import Level
+from monitor.metrics.catalogue import split_code
+from monitor.outputs.report.charts import plotting
+from monitor.outputs.report.data import ReportData, read_report_data
+from monitor.outputs.report.disclosure import disclose
+from monitor.outputs.report.layout import BLOCKS, Context, Section
+from monitor.outputs.report.pooling import pool
+from monitor.outputs.report.sections.alerts import alerts, causes
+from monitor.outputs.report.sections.coverage import coverage
+from monitor.outputs.report.sections.discovery import discovery
+from monitor.outputs.report.sections.error_rates import error_rates
+from monitor.outputs.report.sections.groups import groups
+from monitor.outputs.report.sections.local_law import local_law
+from monitor.outputs.report.sections.method import method
+from monitor.outputs.report.sections.metrics import metrics
+from monitor.outputs.report.sections.proxies import proxies
+from monitor.outputs.report.sections.scores import scores
+from monitor.outputs.report.sections.strata import strata
+from monitor.store.connection import Store
+from monitor.store.reading import Selection
+
+if TYPE_CHECKING:
+    from monitor.analysis.audit.run import Audit
+
+# In the order of the page. A builder that returns None has no section.
+SECTIONS: tuple[Callable[[Context], Section | None], ...] = (
+    *(metrics, groups, error_rates, local_law, scores, strata),
+    *(causes, proxies, discovery, coverage, alerts, method),
+)
+_WITHOUT_FACETS = (discovery, coverage, alerts, method)
+
+# Controls, and the marks that would reverse the text after them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def monitor_page(
+    store: Store,
+    name: str,
+    settings: Reporting,
+    *,
+    start: datetime | None = None,
+    end: datetime | None = None,
+    as_of: datetime | None = None,
+) -> str:
+    """The windows that overlap a half-open period, as the store had them at `as_of`."""
+    with store.reading() as connection:
+        wanted = Selection(start=start, end=end, as_of=as_of)
+        return _render(read_report_data(connection, name, settings, wanted))
+
+
+def audit_page(
+    audit: "Audit",
+    name: str,
+    *,
+    min_cell: int,
+    proxies: Sequence[Record] = (),
+    discovery: DiscoveryResult | None = None,
+) -> str:
+    monitor, plan = audit.monitor, audit.flat.reader.plan
+    digits = [axis[0].digits for axis in plan.axes.values() if axis[0] and axis[0].digits]
+    own = [field.name for field in fields(Estimate)]
+    stands_in = monitor.outcome is not None and monitor.outcome.column == monitor.decision.column
+    codes = [split_code(code) for code in chosen_codes(monitor)]
+    return _render(
+        ReportData(
+            name,
+            monitor,
+            Reporting(min_cell=min_cell),
+            audit.references,
+            cube=audit.flat.cube,
+            mature=audit.flat.cube,
+            digits=min(digits, default=0),
+            given={
+                (r["facet"], r["group"], r["metric"]): Estimate(**{k: r[k] for k in own if k in r})
+                for r in audit.records
+            },
+            warnings=audit.warnings,
+            proxies=proxies,
+            discoveries=[discovery] if discovery else [],
+            has_decisions=not stands_in or any("decision" in m.inputs and not t for m, t in codes),
+        )
+    )
+
+
+def _render(material: ReportData) -> str:
+    shown = disclose(material)
+    with plotting() as plotter:
+        subject = Context(material, shown, pool(material, shown), plotter)
+        builders = SECTIONS if material.monitor.facets else _WITHOUT_FACETS
+        sections = [section for build in builders if (section := build(subject))]
+    return _page(heading(subject), sections)
+
+
+def sections_page(
+    name: str, kind: str, facts: Mapping[str, str], sections: Sequence[Section]
+) -> str:
+    """Any sections in the report's look, under a title, a line above it and a row of facts.
+
+    `report.frontier.blocks_section` makes one that needs no template of its own.
+    """
+    return _page({"name": name, "kind": kind, "facts": facts}, sections)
+
+
+def _page(top: Mapping[str, object], sections: Sequence[Section]) -> str:
+    findings = [
+        (finding, section)
+        for level in get_args(Level)
+        for section in sections
+        for finding in section.findings
+        if finding.level == level
+    ]
+    files = FileSystemLoader(Path(__file__).with_name("templates"))
+    generic = [f"{section.name}.html" for section in sections if BLOCKS in section.content]
+    blocks = DictLoader(dict.fromkeys(generic, '{% include "frontier.html" %}'))
+    environment = Environment(
+        loader=ChoiceLoader([blocks, files]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_printable,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    template = environment.get_template("page.html")
+    return template.render(heading=top, findings=findings, sections=sections)
+
+
+def _printable(value: Any) -> Any:
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], value)
+    return value
+
+
+def heading(subject: Context) -> dict[str, object]:
+    material, past = subject.material, subject.material.history
+    facts = {f"{subject.noun.capitalize()}s": wording.count(material.cube.rows)}
+    if past:
+        period = wording.period(past.spans[0].start, past.spans[-1].end)
+        facts = {"Period": f"{period} ({material.monitor.zone.key})", **facts}
+        facts["Windows"] = wording.count(len(past.spans))
+        facts["As of"] = f"{past.as_of.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+    facts["Facets"] = ", ".join(map(material.monitor.title, material.monitor.all_facets)) or "None"
+    kind = "Bias monitoring report" if past else "Bias audit of a file"
+    return {"name": material.name, "kind": kind, "facts": facts}

@@ -1,0 +1,264 @@
+"""The alerts of the period, people's notes on them, and the cause of each."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from monitor.config.choice import judged_codes
+from monitor.core import wording
+from monitor.core.cube import NO_ROWS, Cube
+from monitor.core.dates import name_moment
+from monitor.core.wording import Finding, quoted
+from monitor.metrics.compare import reference_of
+from monitor.metrics.comparison import Confusion
+from monitor.outputs.report.data import Event
+from monitor.outputs.report.layout import Cell, Context, PageTable, Section, metric_title
+from monitor.outputs.report.ranking import SUPPRESSED
+from monitor.outputs.report.suppression import is_small, rests_on_few, withheld
+
+_MOST_EVENTS, _MOST_FINDINGS = 300, 6
+
+_MOST_CAUSES, _MOST_PARTS = 12, 6
+
+_Part = Mapping[str, Any]
+
+_OF_GROUPS = {
+    "NEW_GROUP": ("is new", "is no longer new"),
+    "VANISHED_GROUP": ("has vanished", "is back"),
+}
+
+
+def alerts(subject: Context) -> Section | None:
+    if (past := subject.material.history) is None:
+        return None
+    last = {event.key: event for event in past.events}
+    active = [event for event in last.values() if event.firing]
+    recent = {event.id for event in (*past.events[-_MOST_EVENTS:], *active)}
+    listed = [event for event in past.events if event.id in recent or event.notes]
+    content = {
+        "events": [_entry(subject, event, last[event.key] is event) for event in listed],
+        "earlier": len(past.events) - len(listed),
+    }
+    return Section(
+        "alerts", "Alert history", content, list(_findings(subject, past.events, active))
+    )
+
+
+def _entry(subject: Context, event: Event, is_last: bool) -> dict[str, object]:
+    suppressed = _is_suppressed(subject, event)
+    return {
+        "id": event.id,
+        "window": wording.period(event.start, event.end),
+        "recorded": name_moment(event.recorded_at),
+        "historical": event.historical,
+        "state": ("Firing" if is_last else "Fired") if event.firing else "Resolved",
+        "what": _what(subject, event),
+        "who": _who(subject, event),
+        "message": _message(subject, event),
+        "unacknowledged": event.firing and not event.notes,
+        # Someone may have written a small group's figures in one.
+        "notes": [
+            (name_moment(at), by, "(note suppressed)" if suppressed else note)
+            for at, by, note in event.notes
+        ],
+    }
+
+
+def _findings(
+    subject: Context, events: Sequence[Event], active: Sequence[Event]
+) -> Iterator[Finding]:
+    by_subject: dict[tuple[str, bool], list[Event]] = {}
+    for event in sorted(active, key=lambda event: (event.key.kind == "data", event.end)):
+        key = _who(subject, event), event.key.kind == "data"
+        by_subject.setdefault(key, []).append(event)
+    for (who, of_data), own in list(by_subject.items())[:_MOST_FINDINGS]:
+        noun = "data alert" if of_data else "alert"
+        number = (
+            f"{len(own)} {noun}s are" if len(own) > 1 else f"{'A' if of_data else 'An'} {noun} is"
+        )
+        said = [] if of_data else list(_rates_since(subject, own[0]))
+        said += [_statement(subject, event) for event in own[:_MOST_FINDINGS]]
+        said += [cause for event in own if (cause := leading_cause(subject, event))][:1]
+        noted = sum(bool(event.notes) for event in own)
+        said.append(f"Acknowledged: {noted} of {len(own)}." if noted else "Not acknowledged.")
+        yield Finding("alert", f"{number} firing for {who}.", " ".join(said))
+    if rest := [who for who, _ in list(by_subject)[_MOST_FINDINGS:]]:
+        yield Finding("alert", f"Alerts are also firing for {wording.series(rest)}.")
+    ids = {event.id for event in active}
+    if over := [event for event in events if event.firing and event.id not in ids]:
+        named = wording.series(dict.fromkeys(_who(subject, event) for event in over))
+        headline = f"{wording.counted(len(over), 'alert')} fired and later resolved."
+        yield Finding("concern", headline, f"For {named}.")
+    if not judged_codes(subject.material.monitor):
+        yield Finding("unknown", "No metric has a limit or a drift tolerance, so none can alert.")
+    elif not active and not over:
+        yield Finding("clear", "No alert fired in the period.")
+
+
+def _statement(subject: Context, event: Event) -> str:
+    since = name_moment(event.start)
+    if event.key.kind == "data":
+        return f"{_what(subject, event)}, since {since}: {_message(subject, event)}"
+    name = metric_title(subject.material.monitor, event.key.metric)
+    if event.key.kind == "drift":
+        return f"{name} has drifted from its baseline since {since}."
+    limit = "" if event.limit is None else f" of {event.limit:g}"
+    return f"{name} has been beyond its limit{limit} since {since}."
+
+
+@dataclass(frozen=True)
+class ShownCause:
+    who: str
+    sentences: list[str]
+    table: PageTable | None
+    alerts: list[str] = field(default_factory=list)
+
+
+def causes(subject: Context) -> Section | None:
+    if (past := subject.material.history) is None:
+        return None
+    found: list[ShownCause] = []
+    firing: dict[
+        object, tuple[object, ShownCause]
+    ] = {}  # by alert: its cause, and what makes it that
+    for event in past.events:
+        firing.pop(event.key, None)
+        if not (event.firing and event.explanation):
+            continue
+        lead = next((p for p in event.explanation["parts"] if p["stands_out"]), None)
+        kind = (event.key.facet, event.key.group, lead and (lead["dimension"], lead["segment"]))
+        if (cause := dict(firing.values()).get(kind)) is None:
+            found.append(cause := _cause(subject, event, event.explanation))
+        firing[event.key] = kind, cause
+        when = wording.period(event.start, event.end)
+        cause.alerts.append(f"{event.key.metric} {event.key.kind} ({when})")
+    content = {
+        "causes": found[::-1][:_MOST_CAUSES],
+        "earlier": max(len(found) - _MOST_CAUSES, 0),
+        "fired": any(event.firing and event.key.kind != "data" for event in past.events),
+    }
+    return Section("causes", "Causes", content)
+
+
+def leading_cause(subject: Context, event: Event) -> str | None:
+    told = event.explanation and _cause(subject, event, event.explanation).sentences
+    return event.leading_cause if told and event.leading_cause in told else None
+
+
+def _cause(subject: Context, event: Event, explanation: Mapping[str, Any]) -> ShownCause:
+    min_cell, who = subject.shown.min_cell, _who(subject, event)
+    sizes = [
+        explanation[side][n] for side in ("before", "after") for n in ("n_group", "n_reference")
+    ]
+    if _is_suppressed(subject, event) or any(is_small(n, min_cell) for n in sizes):
+        return ShownCause(who, ["The explanation is suppressed: it rests on too few people."], None)
+    parts = explanation["parts"]
+    # A dimension's parts add up to the change, so one alone can't be hidden.
+    rows = {index: _size(part, min_cell) for index, part in enumerate(parts)}
+    hidden = withheld(rows, {i: [parts[i]["dimension"]] for i in rows}, min_cell)
+    names = [_naming(parts[index]) for index in hidden]
+    sentences = [s for s in explanation["sentences"] if not any(name in s for name in names)]
+    if len(sentences) < len(explanation["sentences"]):
+        sentences.append("A cause is suppressed: it would give away figures of too few people.")
+    headers = ("Segment", "Who applied (mix)", "How they were treated (rate)")
+    table = PageTable(
+        f"Parts of the {wording.signed(explanation['change'])} change in {explanation['metric']}",
+        headers,
+        [_row(part, index in hidden) for index, part in enumerate(parts[:_MOST_PARTS])],
+        [f"The {_MOST_PARTS} most telling of {len(parts):,}."] * (len(parts) > _MOST_PARTS),
+    )
+    return ShownCause(who, sentences, table if parts else None)
+
+
+def _size(part: _Part, min_cell: int) -> int:
+    """A segment that one group lacks throughout may hold any number of the other, so 1."""
+    sizes = [n for n in (part["n_before"], part["n_after"]) if n]
+    return min(sizes, default=1 if part["mix"] or part["rate"] else min_cell)
+
+
+def _naming(part: _Part) -> str:
+    return (
+        f"{part['dimension']} = {'empty' if part['segment'] is None else quoted(part['segment'])}"
+    )
+
+
+def _row(part: _Part, hidden: bool) -> list[Cell]:
+    name = f"{part['dimension']}: {'unknown' if part['segment'] is None else part['segment']}"
+    if hidden:
+        return [Cell(name), SUPPRESSED]
+    marks = ["stands out"] * part["stands_out"] + ["new"] * bool(part.get("new"))
+    amounts = [Cell(wording.signed(part[key])) for key in ("mix", "rate")]
+    return [Cell(name, ", ".join(marks), part["stands_out"]), *amounts]
+
+
+def _is_suppressed(subject: Context, event: Event) -> bool:
+    """Whether the alert's group, or its reference, is too small over the period to be named."""
+    facet, group = event.key.facet, event.key.group
+    named = [group] if event.key.kind == "data" else [group, _reference(subject, facet)]
+    shown = subject.shown
+    # A group that the period lacks, as after a change of configuration, is judged by its window.
+    absent = group not in shown.labels.get(facet, ())
+    if absent and is_small(sum(event.sizes.groups(facet).get(group, ())), shown.min_cell):
+        return True
+    return any(shown.suppresses(facet, name) for name in named)
+
+
+def _reference(subject: Context, facet: str) -> str:
+    parts = subject.material.monitor.all_facets.get(facet, (facet,))
+    return reference_of(parts, subject.material.references) or ""
+
+
+def _who(subject: Context, event: Event) -> str:
+    facet, group = event.key.facet, event.key.group
+    if _is_suppressed(subject, event):
+        return f"a suppressed comparison of {facet}"
+    facet = subject.shown.monitor.title(facet)
+    return f"{facet} = {group}" if group else facet or "the data"
+
+
+def _what(subject: Context, event: Event) -> str:
+    if event.key.kind == "data":
+        return event.key.metric.replace("_", " ").capitalize()
+    return f"{metric_title(subject.material.monitor, event.key.metric)}, {event.key.kind}"
+
+
+def _rates_since(subject: Context, event: Event) -> Iterator[str]:
+    """The two groups' favorable rates from the event's window on, if they may be shown."""
+    shown, past, facet = subject.shown, subject.material.history, event.key.facet
+    if past is None or shown.monitor.decision.type != "binary" or _is_suppressed(subject, event):
+        return
+    if shown.monitor.estimators.get(facet) == "corrected":
+        return
+    spans = [span for span in past.spans if span.end >= event.end]
+    since, rates = sum((span.sizes for span in spans), Cube()), []
+    for group in (event.key.group, _reference(subject, facet)):
+        own, whole = (
+            Confusion.of(cube.groups(facet).get(group, NO_ROWS))
+            for cube in (since, subject.material.cube)
+        )
+        few = any(is_small(n, shown.min_cell) for n in (own.n, whole.n - own.n))
+        if few or not own.n or shown.merged(facet, group):
+            return
+        rates.append(f"{wording.percent(own.favorable / own.n)} for {group}")
+    first = name_moment(spans[0].start)
+    yield f"Since {first}, the favorable rate is {', against '.join(rates)}."
+
+
+def _message(subject: Context, event: Event) -> str:
+    """The stored message, unless it gives a figure of a small cell."""
+    kind, facet, group, code = event.key
+    shown, past = subject.shown, subject.material.history
+    if kind == "data" and code in _OF_GROUPS:
+        return wording.sentence(f"this group {_OF_GROUPS[code][not event.firing]}")
+    if kind == "data" or event.limit is None:
+        return event.message
+    pair = (group, _reference(subject, facet))
+    if f" against {pair[1]} is " not in event.message:
+        return "Figures withheld: they are against an earlier reference."
+    # A merged group's one window, taken from its row, would leave the suppressed groups.
+    alone = past and sum(bool(span.sizes.rows) for span in past.spans) == 1
+    exposes = alone and any(shown.merged(facet, name) for name in pair)
+    few = rests_on_few(event.sizes, facet, pair, code, shown.min_cell)
+    return (
+        "Figures suppressed." if exposes or few or _is_suppressed(subject, event) else event.message
+    )

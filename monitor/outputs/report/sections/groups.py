@@ -1,0 +1,155 @@
+"""The groups over the whole period, each beside the one with the highest rate."""
+
+import json
+from collections import defaultdict
+
+from monitor.core import wording
+from monitor.core.cube import DECISIONS
+from monitor.core.wording import Finding
+from monitor.metrics.comparison import Confusion
+from monitor.metrics.impact import FOUR_FIFTHS, highest
+from monitor.metrics.statistics import Rate
+from monitor.outputs.report.layout import Cell, Context, PageTable, Section, rate_interval
+from monitor.outputs.report.ranking import (
+    Ranking,
+    favorable_ranking,
+    rank,
+    score_columns,
+    unknown_decisions,
+)
+from monitor.outputs.report.suppression import is_small
+
+MOST_LABELS = 12
+
+_VEILED = (
+    "It involves a group that is withheld or merged only to protect a smaller one. A report made "
+    "with --min-cell 0 shows it."
+)
+
+
+def rankings(subject: Context, facet: str) -> dict[str, Ranking]:
+    """By the name of what is counted: favorable decisions, or each category. None for a number."""
+    shown, kind = subject.shown, subject.material.monitor.decision.type
+    if kind != "categories":
+        return {"favorable": favorable_ranking(shown, facet)} if kind == "binary" else {}
+    given: dict[str, dict[str | None, float]] = defaultdict(lambda: defaultdict(int))
+    for (group, key), counts in shown.cube.margins.get((facet, DECISIONS), {}).items():
+        if (label := json.loads(key or "[null]")[0]) is not None:
+            given[label][group] += sum(counts)
+    sizes = {group: own.n for group, own in shown.decisions(facet).items()}
+    common = sorted(given, key=lambda label: (-sum(given[label].values()), label))[:MOST_LABELS]
+    return {
+        f"“{label}”": rank(
+            shown,
+            facet,
+            {g: Rate(given[label][g], n) for g, n in sizes.items()},
+            shown.hidden[facet],
+        )
+        for label in sorted(common)
+    }
+
+
+def groups(subject: Context) -> Section:
+    monitor, tables, findings, compared = (
+        subject.material.monitor,
+        [],
+        list[Finding](),
+        list[Ranking](),
+    )
+    kind, veiled = monitor.decision.type, []
+    scores = score_columns(subject)[:1] if kind == "number" else []
+    for facet in monitor.all_facets:
+        found = rankings(subject, facet)
+        found |= {f"{own.side} the median": own.ranking(subject, facet) for own in scores}
+        for name, ranking in found.items():
+            tables.append(_table(subject, ranking, name))
+            rate_name = f"rate of {name} {subject.noun}s"
+            findings += ranking.findings(f"share {name}" if scores else rate_name)
+            compared += [ranking] * (len(ranking.impacts) > 1)
+        if (
+            kind == "binary"
+            and facet not in monitor.estimators
+            and _out_of_sight(subject, found["favorable"])
+        ):
+            veiled.append(facet)
+    if veiled:
+        headline = f"Suppression hides a ratio below four-fifths in {wording.series(veiled)}."
+        findings.append(Finding("concern", headline, _VEILED))
+    if compared and not findings:
+        scope = "Over the whole period, every" if subject.material.history else "Every"
+        headline = f"{scope} group shown has at least four-fifths of the highest rate."
+        findings.append(Finding("clear", headline, subject.dilution() + _lowest(compared)))
+    content = {
+        "tables": tables,
+        "kind": kind,
+        "noun": subject.noun,
+        "most_labels": MOST_LABELS,
+        "cut": [own.exactness(subject.material.digits) for own in scores],
+    }
+    return Section("groups", "Groups and the four-fifths rule", content, findings)
+
+
+def _lowest(compared: list[Ranking]) -> str:
+    ratio, p_value, facet, label = min(
+        (found.ratio, found.p_value, ranking.title, label)
+        for ranking in compared
+        for label, found in ranking.impacts.items()
+        if label != ranking.top
+    )
+    lowest = f"The lowest ratio is {wording.number(ratio, 0.8)}, for {facet} = {label}."
+    return f"{lowest} {wording.chance(p_value)}"
+
+
+def _table(subject: Context, ranking: Ranking, name: str) -> PageTable:
+    rows = []
+    for label, rate in ranking.rates.items():
+        share = wording.percent(rate.n / ranking.known)
+        row = [ranking.name(label), *_counts(rate, share, inferred=ranking.inferred)]
+        row.append(ranking.ratio(label))
+        if (found := ranking.impacts.get(label)) and label != ranking.top:
+            test = "Fisher exact" if found.z is None else f"z = {found.z:.2f}"
+            row.append(Cell(wording.p_value(found.p_value), test))
+            row.append(Cell(wording.count(found.to_four_fifths), flagged=found.below))
+            row.append(Cell(wording.count(found.to_parity)))
+        rows.append(row + [Cell("")] * (8 - len(row)))
+    rows += ranking.other_rows()
+    unknown = unknown_decisions(subject.shown, ranking.facet)
+    if unknown.n and name == "favorable" and not is_small(unknown.n, subject.shown.min_cell):
+        rows.append(
+            [Cell("Unknown"), *_counts(unknown.favorable_rate), Cell("not compared", words=True)]
+        )
+    elif unknown.n:
+        rows.append(
+            [Cell("Unknown"), Cell(wording.count(unknown.n)), Cell("not compared", words=True)]
+        )
+    headers = (
+        *("Group", f"{subject.noun.capitalize()}s", name[0].upper() + name[1:], "Rate"),
+        *("Ratio to highest", "Test", "Short of four-fifths", "Short of highest"),
+    )
+    caption = ranking.title if name == "favorable" else f"{ranking.title}: {name}"
+    return PageTable(caption, headers, rows, list(ranking.notes()))
+
+
+def _counts(rate: Rate, share: str = "", *, inferred: bool = False) -> list[Cell]:
+    return [
+        Cell(wording.count(rate.n), share),
+        Cell(wording.count(rate.hits)),
+        Cell(wording.percent(rate.hits / rate.n), "" if inferred else rate_interval(rate)),
+    ]
+
+
+def _out_of_sight(subject: Context, ranking: Ranking) -> bool:
+    """Whether a group that is merged or hidden only to cover a small one took a finding along."""
+    shown, facet = subject.shown, ranking.facet
+    rates = {
+        group: Confusion.of(counts).favorable_rate
+        for group, counts in subject.material.cube.groups(facet).items()
+        if group not in shown.small[facet]
+    }
+    top = highest(rates)
+    seen = {label for label, found in ranking.impacts.items() if found.below}
+    return top is not None and any(
+        hits * rates[top].n < FOUR_FIFTHS * rates[top].hits * n
+        for group, (hits, n) in rates.items()
+        if shown.label(facet, group) not in seen
+    )

@@ -1,0 +1,127 @@
+"""The tables that the rules of New York City's Local Law 144 ask for (6 RCNY 5-301)."""
+
+import re
+from math import ceil, floor
+
+from monitor.config import Monitor
+from monitor.core import wording
+from monitor.outputs.report.layout import Cell, Context, PageTable, Section
+from monitor.outputs.report.ranking import Ranking, Scores, score_columns, unknown_decisions
+from monitor.outputs.report.sections.groups import rankings
+
+_WORDS = {"sex": ("sex", "gender"), "race": ("race", "ethnicity")}
+
+
+def local_law(subject: Context) -> Section:
+    facets, missing = _categories(subject)
+    selection = [
+        _table(
+            f"{title}: {'selection' if name == 'favorable' else name} rates",
+            ranking,
+            unknown_decisions(subject.shown, facet).n,
+        )
+        for title, facet in facets.items()
+        for name, ranking in rankings(subject, facet).items()
+    ]
+    scoring = {
+        scores.exactness(subject.material.digits): [
+            _table(
+                f"{title}: scoring rates of {scores.column}",
+                scores.ranking(subject, facet),
+                sum(scores.by_facet[facet][None].values()),
+                scores,
+                subject.shown.min_cell,
+            )
+            for title, facet in facets.items()
+        ]
+        for scores in (score_columns(subject) if facets else ())
+    }
+    if facets and not scoring and not subject.material.monitor.score:
+        fix = subject.how_to_add("score: COLUMN", "--score COLUMN")
+        missing.append(f"No scoring rates: no score is counted. {fix}")
+    if not subject.material.has_decisions:
+        missing.append("The file has no decisions, so these rates are of its recorded outcomes.")
+    content = {"selection": selection, "scoring": scoring, "missing": missing}
+    return Section("local_law", "Tables for NYC Local Law 144", content)
+
+
+def _categories(subject: Context) -> tuple[dict[str, str], list[str]]:
+    """The facet of each table by its title, and what to say of those that there is none for."""
+    monitor, settings = subject.material.monitor, subject.material.settings
+    sex, race = _find(monitor, "sex", settings.sex), _find(monitor, "race", settings.race)
+    both = next((f for f, parts in monitor.all_facets.items() if {*parts} == {sex, race}), None)
+    missing = []
+    for key, facet in (("sex", sex), ("race", race)):
+        if facet is None:
+            fix = "Audit with --facet on a column of that name."
+            if subject.material.history:
+                fix = f"Add one, or name the facet that holds it with report.{key}."
+            missing.append(
+                f"No table by {key}: no facet is named {' or '.join(_WORDS[key])}. {fix}"
+            )
+    if both is None:
+        pair = (sex or "sex", race or "race")
+        fix = subject.how_to_add(
+            f"intersections: [[{', '.join(pair)}]]", f"--intersection {','.join(pair)}"
+        )
+        missing.append(f"No table by sex and race together: they were not counted so. {fix}")
+    titles = {"Sex": sex, "Race or ethnicity": race, "Sex and race or ethnicity": both}
+    return {
+        f"{title}{_aside(title, monitor.title(f))}": f for title, f in titles.items() if f
+    }, missing
+
+
+def _aside(title: str, facet: str) -> str:
+    plain = set(re.findall(r"\w+", facet.casefold())) <= set(title.casefold().split())
+    return "" if plain else f", from {facet}" if facet.endswith(")") else f" ({facet})"
+
+
+def _find(monitor: Monitor, key: str, configured: str | None) -> str | None:
+    """The facet so named; else the only one with the word in its name, as in applicant_sex."""
+    if configured in monitor.facets:
+        return configured
+    words = {
+        name: re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+        for name in monitor.facets
+    }
+    for word in _WORDS[key]:
+        exact = [name for name, own in words.items() if own == [word]]
+        if len(found := exact or [name for name, own in words.items() if word in own]) == 1:
+            return found[0]
+    return None
+
+
+def _table(
+    caption: str, ranking: Ranking, unknown: float, scores: Scores | None = None, min_cell: int = 0
+) -> PageTable:
+    rows = [
+        [
+            ranking.name(label),
+            Cell(wording.count(rate.n)),
+            Cell(wording.count(rate.hits)),
+            Cell(
+                wording.percent(rate.hits / rate.n),
+                _range(scores, ranking.facet, label, min_cell),
+            ),
+            ranking.ratio(label),
+        ]
+        for label, rate in ranking.rates.items()
+    ]
+    counted = (
+        (f"{scores.side.capitalize()} the median", "Scoring rate")
+        if scores
+        else ("Selected", "Selection rate")
+    )
+    notes = [f"In an unknown category, and not in this table: {wording.count(unknown)}."]
+    headers = ("Category", "Assessed", *counted, "Impact ratio")
+    return PageTable(caption, headers, rows + ranking.other_rows(), [*notes, *ranking.notes()])
+
+
+def _range(scores: Scores | None, facet: str, label: str, min_cell: int) -> str:
+    """Never narrower than a cell that may be shown, as its width is the count in one bin."""
+    if scores is None or scores.cut.doubtful is None:
+        return ""
+    low, high = (
+        round(end * 1000, 6) for end in scores.cut.bounds(scores.by_facet[facet][label], min_cell)
+    )
+    return f"unrounded: {floor(low) / 10}% to {ceil(high) / 10}%"

@@ -1,0 +1,119 @@
+"""What a person does about alerts: try a policy, accept a baseline, acknowledge."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from monitor.alerting.state import FoldState
+from monitor.config import Monitor
+from monitor.config.fingerprints import baseline_digest, extraction_definition
+from monitor.core.errors import InputError
+from monitor.core.results import AlertEvent, Record
+from monitor.scan.baseline import with_file_counts
+from monitor.scan.judge import replay
+from monitor.scan.run import Scan
+from monitor.store.connection import Store
+from monitor.store.reading import StoredBaseline, alert_records
+from monitor.store.transaction import Transaction, add_note
+
+BACKTEST_FIELDS = (
+    *("monitor", "facet", "group", "metric", "kind", "state", "window_start", "window_end"),
+    *("value", "limit", "message", "inferred"),
+)
+
+
+def backtest(monitor: Monitor, store: Store, now: datetime) -> list[Record]:
+    """What the monitor's policy would have announced over the stored history. Read-only."""
+    with store.reading() as connection:
+        scan = Scan(Transaction(connection, monitor.name), monitor, now)
+        windows, rules = scan.counted_windows(), scan.rules()
+        steps = replay(windows, windows.between(None), FoldState(), rules, scan.references)
+        return [
+            {"monitor": monitor.name}
+            | {name: part or None for name, part in transition.key._asdict().items()}
+            | {
+                "inferred": transition.key.facet in monitor.estimators,
+                "state": "firing" if transition.firing else "resolved",
+                "window_start": step.stored.window.start.astimezone(monitor.zone),
+                "window_end": step.stored.window.end.astimezone(monitor.zone),
+            }
+            | vars(transition.finding)
+            for step in steps
+            for transition in step.transitions
+        ]
+
+
+def accept_baseline(
+    monitor: Monitor,
+    store: Store,
+    choice: int | tuple[datetime, datetime] | str,
+    *,
+    by: str,
+    reason: str,
+    now: datetime,
+) -> list[AlertEvent]:
+    """Make the last N windows, a period or a file the baseline, and judge again under it."""
+    with store.writing(monitor.name) as connection:
+        scan = Scan(Transaction(connection, monitor.name), monitor, now)
+        windows, extraction = scan.counted_windows(), extraction_definition(monitor).fingerprint
+        baseline = StoredBaseline(now, by, reason, baseline_digest(monitor))
+        if isinstance(choice, str):
+            last = windows.last()
+            baseline = replace(baseline, path=choice, period_end=last.window.end if last else None)
+            baseline = with_file_counts(monitor, baseline, scan.references)
+        else:
+            if isinstance(choice, int):
+                members = windows.with_rows(extraction, choice, newest=True)
+            else:
+                members = windows.overlapping(*choice)
+            usable = [
+                m.window for m in members if m.rows and m.extraction_fingerprint == extraction
+            ]
+            if not usable:
+                raise InputError(
+                    f"{monitor.name} has no stored window with rows in that period. "
+                    "`biasmon results --metric DI` lists the windows."
+                )
+            baseline = replace(
+                baseline,
+                period_start=usable[0].start,
+                period_end=usable[-1].end,
+                series_id=windows.series_id,
+                first_position=usable[0].position,
+                last_position=usable[-1].position,
+            )
+        return scan.apply_policy(baseline) or []
+
+
+def acknowledge(
+    monitor: str,
+    store: Store,
+    ids: Sequence[int],
+    filters: dict[str, str],
+    *,
+    by: str,
+    note: str,
+    now: datetime,
+) -> list[Record]:
+    """Add a note to these events or, given none, to what is firing or has an open ticket."""
+    with store.writing(monitor) as connection:
+        records = alert_records(connection, [monitor])
+        if unknown := set(ids) - {record["id"] for record in records}:
+            raise InputError(
+                f"{monitor} has no alert event {min(unknown)}. `biasmon alerts` lists the ids."
+            )
+        chosen = [
+            record
+            for record in records
+            if (record["id"] in ids if ids else record["active"] or record["ticket"])
+            and all((record[k] or "").casefold() == v.casefold() for k, v in filters.items())
+        ]
+        if not chosen:
+            raise InputError(
+                f"No firing alert or open ticket of {monitor} matches. To note a past event, give "
+                "its id from `biasmon alerts` with --id."
+            )
+        ledger = Transaction(connection, monitor)
+        for record in chosen:
+            add_note(ledger, record["id"], by, note, now)
+        return chosen

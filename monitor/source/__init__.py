@@ -1,1 +1,0 @@
-"""Reading a prediction log: windows go in, counts come out."""

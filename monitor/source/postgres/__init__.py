@@ -1,1 +1,0 @@
-"""The Postgres source: rows are joined and counted inside the database."""

@@ -1,0 +1,265 @@
+"""Tallies of raw values, folded into cubes."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from operator import add
+
+from monitor.core import caps
+from monitor.core.cube import (
+    CONFLICT,
+    MATCHED,
+    NO_ROWS,
+    OUTCOME,
+    OVERLAP,
+    UNDIVIDED,
+    VINTAGE,
+    WEIGHT_UNIT,
+    Counts,
+    Cube,
+    State,
+    Sums,
+    crossed,
+    overlapping,
+    slot,
+)
+from monitor.core.errors import InputError
+from monitor.core.windows import Window
+from monitor.sources.meanings import group_reader, read_bin, read_category, read_label, state_reader
+from monitor.sources.plan import CONFLICTING, NO_FACET, Field, Plan, match_of, partner_of
+from monitor.sources.snapshot import Snapshot, Tally
+
+_WINDOWS_AT_ONCE = 256
+
+_Cells = dict[tuple[str, str], dict[tuple[str | None, str | None], list[float]]]
+
+
+class CubeReader:
+    """Reads cubes from a snapshot, and remembers the values it saw, to explain a wrong one."""
+
+    def __init__(self, plan: Plan) -> None:
+        monitor = plan.monitor
+        self.plan = plan
+        self.seen: dict[str, Counter[str]] = defaultdict(Counter)  # by the name of the reading
+        self._decision = state_reader(monitor.decision, State.INVALID)
+        self._outcome = state_reader(monitor.outcome or monitor.decision, State.MISSING)
+        self._groups = {name: group_reader(facet) for name, facet in monitor.facets.items()}
+        self._axes = Axes(plan)
+        self._parts = monitor.all_facets or {NO_FACET: ()}
+        self._columns = {f: [plan.facets[p].name for p in ps] for f, ps in self._parts.items()}
+        self._group = cache(self._find_group)
+        self._first_facet = next(iter(self._parts))
+
+    def read(
+        self,
+        snapshot: Snapshot,
+        windows: Sequence[Window],
+        reached: Callable[[int], None] = lambda _: None,
+    ) -> Iterator[Cube]:
+        """One cube for each window, in order. `reached` hears how far the source has got."""
+
+        def reporting(tallies: Iterable[Tally], start: int) -> Iterator[Tally]:
+            furthest = -1
+            for tally in tallies:
+                if tally.window > furthest:
+                    furthest = tally.window
+                    reached(start + furthest)
+                yield tally
+
+        for start in range(0, len(windows), _WINDOWS_AT_ONCE):
+            batch = windows[start : start + _WINDOWS_AT_ONCE]
+            yield from self.cubes(reporting(self._tallies(snapshot, batch), start), len(batch))
+
+    def _tallies(self, snapshot: Snapshot, windows: Sequence[Window]) -> Iterator[Tally]:
+        if not self.plan.inferred:
+            return snapshot.tallies(windows)
+        from monitor.sources.inferred.weighing import weighted_tallies  # which loads pandas
+
+        return weighted_tallies(snapshot, windows)
+
+    def cubes(self, tallies: Iterable[Tally], windows: int) -> list[Cube]:
+        cells: list[_Cells] = [defaultdict(dict) for _ in range(windows)]
+        notes: list[Counter[tuple[str, str]]] = [Counter() for _ in range(windows)]
+        labels: dict[tuple[int, str, str], set[str | None]] = defaultdict(set)
+        sizes = [0] * windows
+        sums: list[Sums] = [{} for _ in range(windows)]
+        for window, grouping, n, values, amounts in tallies:
+            index = slot(self._decision(values["decision"]), self._outcome(values.get("outcome")))
+            for facet, dimension in self.plan.groupings[grouping]:
+                if dimension == MATCHED:
+                    self._note_match(facet, n, values, notes[window])
+                    continue
+                group, note = self._group(facet, *map(values.get, self._columns[facet]))
+                value = None
+                if dimension == OVERLAP:
+                    raw = (values.get(partner_of(c), values[c]) for c in self._columns[facet])
+                    value = self._group(facet, *raw)[0]
+                    if amounts and group is not None:
+                        self._axes.add_sums(sums[window], facet, group, amounts, value)
+                elif dimension in self.plan.axes:
+                    value = self._axes.value(dimension, values)
+                elif dimension != UNDIVIDED:
+                    value = read_label(values[self.plan.dimensions[dimension].name])
+                else:
+                    if facet in self.plan.facets or facet == NO_FACET:
+                        self._note(facet, note, n, values, notes[window])
+                    if amounts and group is not None:
+                        self._axes.add_sums(sums[window], facet, group, amounts)
+                margin = cells[window][facet, dimension]
+                if (group, value) not in margin:
+                    margin[group, value] = list(NO_ROWS)
+                    labels[window, facet, UNDIVIDED].add(group)
+                    if dimension not in (
+                        *self.plan.axes,
+                        OVERLAP,
+                    ):  # which are bounded in other ways
+                        sizes[window] += 1
+                        labels[window, UNDIVIDED, dimension].add(value)
+                    self._check_caps(facet, dimension, window, labels, sizes[window])
+                margin[group, value][index] += n
+        return [self._cube(*window) for window in zip(cells, notes, sums, strict=True)]
+
+    def _find_group(self, facet: str, *raw: str | None) -> tuple[str | None, str | None]:
+        """As `group_reader` does. An intersection is unknown where any of its parts is."""
+        found = [self._groups[p](value) for p, value in zip(self._parts[facet], raw, strict=True)]
+        if len(found) == 1:
+            return found[0]
+        known = [group for group, _ in found if group is not None]
+        return crossed(known) if len(known) == len(found) else None, None
+
+    def _note(
+        self,
+        facet: str,
+        note: str | None,
+        n: int,
+        values: Mapping[str, str | None],
+        notes: Counter[tuple[str, str]],
+    ) -> None:
+        readings = [] if facet == NO_FACET else [self.plan.facets[facet]]
+        if note:
+            notes[note, facet] += n
+        if facet == self._first_facet:  # any one facet's margin covers every row once
+            readings += self.plan.verdicts
+            if values.get("outcome") == CONFLICTING:
+                notes[CONFLICT, OUTCOME] += n
+        for reading in readings:
+            seen, label = self.seen[reading.name], read_label(values[reading.name])
+            if label and (label in seen or len(seen) <= caps.VALUES_PER_DIMENSION):
+                seen[label] += n
+
+    def _note_match(
+        self, facet: str, n: int, values: Mapping[str, str | None], notes: Counter[tuple[str, str]]
+    ) -> None:
+        if match := values[match_of(self.plan.facets[facet].name)]:
+            notes[f"{MATCHED} {match}", facet] += n
+            if bisg := self.plan.monitor.facets[facet].bisg:
+                notes[f"{VINTAGE} {bisg.vintage}", facet] += n
+
+    def _check_caps(
+        self,
+        facet: str,
+        dimension: str,
+        window: int,
+        labels: dict[tuple[int, str, str], set[str | None]],
+        cells: int,
+    ) -> None:
+        groups = labels[window, facet, UNDIVIDED]
+        if facet in self.plan.facets and len(groups) - (None in groups) > caps.GROUPS_PER_FACET:
+            raise too_many_groups(self.plan.facets[facet])
+        values = labels[window, UNDIVIDED, dimension]
+        if len(values) - (None in values) > caps.VALUES_PER_DIMENSION:
+            raise too_many_values(self.plan.dimensions[dimension])
+        if cells > caps.CELLS_PER_WINDOW:
+            raise too_many_cells(self.plan, self.plan.dimensions.get(dimension))
+
+    def _cube(self, cells: _Cells, notes: Counter[tuple[str, str]], sums: Sums) -> Cube:
+        margins = {
+            key: {cell: tuple(counts) for cell, counts in margin.items()}
+            for key, margin in cells.items()
+        }
+        every_row = margins.get((self._first_facet, UNDIVIDED), {}).values()
+        margins.pop((NO_FACET, UNDIVIDED), None)
+        cube = Cube(tuple(map(sum, zip(NO_ROWS, *every_row, strict=True))), margins, notes, sums)
+        return _in_people(cube) if self.plan.inferred else cube
+
+
+def _in_people(cube: Cube) -> Cube:
+    """From weights. What is whole stays an integer, as it would be with no inferred facet."""
+
+    def people(weights: Counts) -> Counts:
+        return tuple(n / WEIGHT_UNIT if n % WEIGHT_UNIT else n // WEIGHT_UNIT for n in weights)
+
+    return Cube(
+        people(cube.total),
+        {key: {cell: people(c) for cell, c in own.items()} for key, own in cube.margins.items()},
+        Counter({key: n // WEIGHT_UNIT for key, n in cube.notes.items()}),
+        {key: people(own) for key, own in cube.sums.items()},
+    )
+
+
+def too_many_groups(reading: Field) -> InputError:
+    return InputError(
+        f"{reading.place}: {reading.label} holds more than the limit of {caps.GROUPS_PER_FACET} "
+        'groups. Pool its values, or band its numbers, under groups: (as in {"62+": ">= 62", '
+        'under 62: "< 62"}).'
+    )
+
+
+def too_many_values(reading: Field) -> InputError:
+    return InputError(
+        f"{reading.place}: {reading.label} holds more than the limit of "
+        f"{caps.VALUES_PER_DIMENSION:,} values in one window. Use a coarser column."
+    )
+
+
+def too_many_cells(plan: Plan, widest: Field | None) -> InputError:
+    blame = f" {widest.label} adds the most." if widest else ""
+    return InputError(
+        f"{plan.monitor.place()}: one window has more than the limit of {caps.CELLS_PER_WINDOW:,} "
+        f"cells.{blame} Drop a segment or an intersection, or use coarser columns; for a number, "
+        'write a rule such as ">= 0.5" in place of a list.'
+    )
+
+
+class Axes:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._decision = state_reader(plan.monitor.decision, State.INVALID)
+        self._labels: dict[Field, set[str]] = defaultdict(set)
+        self._read = lru_cache(maxsize=65_536)(self._read_value)
+        self._slices: dict[str, slice] = {}
+        start = 0
+        for name, readings in plan.sums.items():
+            self._slices[name] = slice(start, start := start + 3 * len(readings))
+
+    def value(self, axis: str, values: Mapping[str, str | None]) -> str | None:
+        return self._read(axis, *(values[r.name] if r else None for r in self._plan.axes[axis]))
+
+    def _read_value(self, axis: str, *raw: str | None) -> str | None:
+        readings = self._plan.axes[axis]
+        if readings[0] and readings[0].digits:
+            return read_bin(raw[0], readings[0].digits)
+        if len(readings) == 1:
+            return self._decision(raw[0]).name.lower()
+        labels = [self._label(*part) for part in zip(readings[:2], raw, strict=False)]
+        return json.dumps([*labels, read_label(raw[2])])
+
+    def _label(self, reading: Field | None, raw: str | None) -> str | None:
+        if reading is None or (label := read_category(raw)) is None:
+            return None
+        self._labels[reading].add(label)
+        if len(self._labels[reading]) > caps.LABELS_PER_DECISION:
+            raise InputError(
+                f"{reading.place}: {reading.label} holds more than the limit of "
+                f"{caps.LABELS_PER_DECISION} categories. If they are numbers, use the type number."
+            )
+        return label
+
+    def add_sums(
+        self, sums: Sums, facet: str, group: str, amounts: Sequence[int], partner: str | None = None
+    ) -> None:
+        for name, part in self._slices.items():
+            key = facet, group, name if partner is None else overlapping(name, partner)
+            own = tuple(amounts[part])
+            sums[key] = tuple(map(add, sums[key], own)) if key in sums else own

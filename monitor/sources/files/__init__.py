@@ -1,0 +1,1 @@
+"""The file source: rows are joined and counted a chunk at a time."""

@@ -1,0 +1,134 @@
+"""One or more files, or a frame, as a single table."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from monitor.core.errors import InputError
+from monitor.core.values import find_column
+from monitor.core.wording import listed, quoted, suggestion
+from monitor.sources.files.formats.chunk import Chunk
+from monitor.sources.files.formats.column import Column, File
+from monitor.sources.files.formats.delimited import open_delimited
+from monitor.sources.files.formats.encoding import detect_encoding
+from monitor.sources.files.formats.files import find_files
+from monitor.sources.files.formats.frame import FrameFile
+from monitor.sources.files.formats.jsonlines import is_json, open_json
+from monitor.sources.files.formats.options import ReadOptions, check_options
+from monitor.sources.files.formats.parquet import is_parquet, open_parquet
+from monitor.sources.files.formats.workbook import is_workbook, open_workbook
+
+CHUNK_ROWS = 100_000
+
+
+class Table:
+    """The rows of one or more files, under the first file's column names."""
+
+    def __init__(
+        self,
+        name: str,
+        options: ReadOptions,
+        files: Callable[[], Iterator[File]],
+        unchanged: Callable[[], bool],
+    ) -> None:
+        self._options = options
+        self._files = files
+        self._unchanged = unchanged
+        self._columns: dict[tuple[Path | str, str], Column] = {}
+        self.name = name
+        self.columns = _names(next(files()))
+
+    def chunks(self, columns: Sequence[str]) -> Iterator[Chunk]:
+        """These columns of every row, in order. No chunk is empty or spans two files."""
+        for file in self._files():
+            wanted = {name: self._column(file, name) for name in columns}
+            for batch in _even(file.batches([column.position for column in wanted.values()])):
+                *values, rows = (cells.combine_chunks() for cells in batch.columns)
+                cells = {
+                    name: column.cells(values[index], rows)
+                    for index, (name, column) in enumerate(wanted.items())
+                }
+                yield Chunk(cells, len(batch))
+
+    def unchanged(self) -> bool:
+        """Whether the path still names the same files, with the same sizes and times."""
+        try:
+            return self._unchanged()
+        except InputError:
+            return False
+
+    def _column(self, file: File, name: str) -> Column:
+        # A column is kept from one pass to the next, along with what it has surveyed.
+        fresh = Column(file, _position(file, name), self._options)
+        return self._columns.setdefault((file.path, name), fresh)
+
+
+def open_table(path: Path, options: ReadOptions, *, expected: Collection[str] = ()) -> Table:
+    """Open a file, or those that a glob matches. `expected` names help to find the header row."""
+    check_options(options)
+    stamps = find_files(path)
+    first = _open_file(stamps[0].path, options, expected)
+
+    @cache
+    def opened(file: Path) -> File:
+        return first if file == first.path else _open_file(file, options, _names(first))
+
+    return Table(
+        path.name,
+        options,
+        files=lambda: (opened(stamp.path) for stamp in stamps),
+        unchanged=lambda: find_files(path) == stamps,
+    )
+
+
+def frame_table(frame: pd.DataFrame, options: ReadOptions) -> Table:
+    """A frame's columns as they stand now, with the interface of an opened file."""
+    check_options(options)
+    # pandas copies on write, so a shallow copy is safe from the caller's later changes.
+    file = FrameFile(frame.copy(deep=False))
+    return Table(file.path, options, files=lambda: iter([file]), unchanged=lambda: True)
+
+
+def _open_file(path: Path, options: ReadOptions, expected: Collection[str]) -> File:
+    if is_workbook(path):
+        return open_workbook(path, options, expected)
+    if is_parquet(path):
+        return open_parquet(path)
+    encoding = detect_encoding(path, options)
+    if is_json(path, encoding, options):
+        return open_json(path, encoding, options)
+    return open_delimited(path, encoding, options, expected)
+
+
+def _names(file: File) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, file.header)))
+
+
+def _position(file: File, name: str) -> int:
+    names = _names(file)
+    found = find_column(name, names)
+    if found is None:
+        raise InputError(
+            f"{file.path} has no column {quoted(name)}. {suggestion(name, names)}"
+            f"Its columns are {listed(names)}. Add the column, or leave the file out."
+        )
+    if (count := file.header.count(found)) > 1:
+        raise InputError(
+            f"{file.path} has {count} columns called {quoted(found)}. Rename or remove all but one."
+        )
+    return file.header.index(found)
+
+
+def _even(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """The same rows in batches of `CHUNK_ROWS`, and then the rest."""
+    pending = None
+    for batch in batches:
+        pending = pa.concat_tables([pending, batch]) if pending else batch
+        while len(pending) >= CHUNK_ROWS:
+            yield pending[:CHUNK_ROWS]
+            pending = pending[CHUNK_ROWS:]
+    if pending:
+        yield pending

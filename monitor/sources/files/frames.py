@@ -1,0 +1,113 @@
+"""A chunk of a file as a frame of readings, spelled as the Postgres source spells them."""
+
+import hashlib
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from monitor.core.cube import SCALE
+from monitor.sources.files.formats import Chunk
+from monitor.sources.plan import (
+    CONFLICTING,
+    HALF,
+    LARGEST_NUMBER,
+    NO_BAND,
+    NOT_A_NUMBER,
+    SMALLEST_BIN,
+    Field,
+)
+from monitor.sources.snapshot import HASH_MULTIPLIER, HASH_RANGE, INTEGER_ID
+
+_SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def read(chunk: Chunk, reading: Field, *, numeric: bool = False) -> "pd.Series[str]":
+    """`numeric` asks for numbers in their plain form, whatever marks the file writes them with."""
+    if reading.hashed:
+        keys = key(chunk, [reading.column])
+        return _as_text(id_hashes(keys)).where(keys.notna())
+    if reading.digits or reading.scaled:
+        return _rounded(reading, chunk.numbers(reading.column))
+    text = chunk.text(reading.column)
+    if not reading.bands and not numeric:
+        return text
+    numbers = chunk.numbers(reading.column)
+    if not reading.bands:
+        coded = text.str.fullmatch("0[0-9]+", na=False)  # a ZIP keeps its zero, as in Postgres
+        return text.where(np.isnan(numbers) | coded, _as_text(numbers))
+    inside = [
+        np.all([_SIGNS[sign](numbers, float(bound)) for sign, bound in band.comparisons], axis=0)
+        for band in reading.bands
+    ]
+    codes = [str(code) for code in (NOT_A_NUMBER, *range(len(inside)))]
+    chosen = np.select([np.isnan(numbers), *inside], codes, str(NO_BAND))
+    return pd.Series(chosen, dtype="str").where(text.notna())
+
+
+def _rounded(reading: Field, numbers: NDArray[np.float64]) -> "pd.Series[str]":
+    usable = np.abs(numbers) < LARGEST_NUMBER
+    numbers = np.where(usable, numbers, 0)
+    if reading.digits:
+        magnitude = np.floor(np.log10(np.maximum(np.abs(numbers), SMALLEST_BIN)))
+        step = 10.0 ** (magnitude + 1 - reading.digits)
+        rounded = np.floor(numbers / step + HALF) * step
+    else:
+        rounded = np.rint(numbers * SCALE).astype(np.int64)
+    return _as_text(rounded).where(usable)
+
+
+def _as_text(numbers: NDArray[Any]) -> "pd.Series[str]":
+    return pd.Series(pa.array(numbers).cast(pa.string()), dtype="str")
+
+
+def product(frame: pd.DataFrame, needed: Sequence[Field], factors: Sequence[Field]) -> Any:
+    """Each row's term of a sum, as Python integers, which don't overflow."""
+    texts = {reading: frame[reading.name].replace(CONFLICTING, None) for reading in needed}
+    terms = (
+        np.all([text.notna() for text in texts.values()], axis=0).astype(np.int64).astype(object)
+    )
+    for reading in factors:
+        terms = terms * texts[reading].fillna("0").astype("int64[pyarrow]").to_numpy(object)
+    return terms
+
+
+def key(chunk: Chunk, columns: Sequence[str]) -> "pd.Series[str]":
+    """One text for a join key or an id. A column with gaps is often saved as 7.0 for 7."""
+    parts = [chunk.text(c).str.replace(r"^(-?[0-9]+)\.0+$", r"\1", regex=True) for c in columns]
+    joined = parts[0]
+    for part in parts[1:]:
+        joined = joined + "\x1f" + part
+    return joined
+
+
+def id_hashes(ids: "pd.Series[str]") -> NDArray[np.int64]:
+    """Each id's hash; a missing id gets one that is never sampled."""
+    integer = ids.str.fullmatch(INTEGER_ID, na=False).to_numpy(bool)
+    other = ~integer & ids.notna().to_numpy()
+    hashes = np.full(len(ids), HASH_RANGE, np.int64)
+    numbers = ids[integer].astype("int64[pyarrow]").to_numpy(np.int64)
+    hashes[integer] = numbers % HASH_RANGE * HASH_MULTIPLIER % HASH_RANGE
+    digests = (hashlib.md5(text.encode(), usedforsecurity=False).digest() for text in ids[other])
+    hashes[other] = [int.from_bytes(digest[:4]) % HASH_RANGE for digest in digests]
+    return hashes
+
+
+def row_positions(hashes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Where sampled rows are in a table with no id, whose row numbers were hashed instead."""
+    return hashes * pow(HASH_MULTIPLIER, -1, HASH_RANGE) % HASH_RANGE - 1
+
+
+def id_order(ids: "pd.Series[str]") -> "pd.Series[str]":
+    """Text that sorts as ids do: whole numbers by value, then other text, then missing ids."""
+    integer = ids.str.fullmatch(INTEGER_ID, na=False)
+    shifted = ids.where(integer).astype("int64[pyarrow]") + 2 * 10**18  # always 19 digits
+    return ("0" + shifted.astype("str")).where(integer, "1" + ids).fillna("2")
+
+
+def as_list(column: "pd.Series[Any]") -> list[Any]:
+    return list(column.astype(object).where(column.notna(), None))

@@ -1,0 +1,180 @@
+"""A monitor's files, opened and joined, a chunk of the log at a time."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from monitor.config import Monitor
+from monitor.config.source import FileFormat, Relation
+from monitor.core.errors import BiasmonError
+from monitor.sources.files import frames
+from monitor.sources.files.formats import ReadOptions, Table, open_table
+from monitor.sources.meanings import read_label
+from monitor.sources.plan import (
+    CONFLICTING,
+    LOG,
+    STORED_DIGITS,
+    Field,
+    Join,
+    Plan,
+    Schema,
+    make_plan,
+    side_tables,
+)
+from monitor.sources.verify import EARLIEST, LATEST
+
+_ALWAYS = np.datetime64("1000-01-01", "us")  # the start of a row with no valid_from
+
+_ROWS_KEPT = 300_000  # a log this small is parsed once; a larger one, again for each pass
+_EARLIEST, _LATEST = (bound.replace(tzinfo=None) for bound in (EARLIEST, LATEST))
+
+
+class SideFile:
+    def __init__(
+        self, table: Table, join: Join, readings: Sequence[Field], numeric: Sequence[Field]
+    ) -> None:
+        self._dated = join.valid_from is not None
+        self._names = [reading.name for reading in readings]
+        keys = [other for _, other in join.keys]
+        wanted = [*keys, *(r.column for r in readings), *filter(None, [join.valid_from])]
+        empty = {name: pd.Series(dtype="str") for name in ("key", *self._names)}
+        parts = [pd.DataFrame(empty | {"time": np.array([], "datetime64[us]")})]
+        for chunk in table.chunks(list(dict.fromkeys(wanted))):
+            part = pd.DataFrame(
+                {r.name: frames.read(chunk, r, numeric=r in numeric) for r in readings}
+            )
+            part["key"] = frames.key(chunk, keys)
+            part["time"] = chunk.times(join.valid_from) if join.valid_from else _ALWAYS
+            parts.append(part.dropna(subset="key").fillna({"time": _ALWAYS}))
+        rows = _one_for_each_key(pd.concat(parts, ignore_index=True), self._names)
+        self._rows = rows.sort_values("time") if self._dated else rows.set_index("key")
+
+    def look_up(self, keys: "pd.Series[str]", times: "pd.Series[pd.Timestamp]") -> pd.DataFrame:
+        """The readings for each key, as they stood at each time, in the order asked for."""
+        if not self._dated:
+            return self._rows[self._names].reindex(pd.Index(keys)).set_axis(keys.index)
+        asked = pd.DataFrame({"key": keys, "time": times}).sort_values("time")
+        found = pd.merge_asof(asked, self._rows, on="time", by="key")
+        return found[self._names].set_axis(asked.index).reindex(keys.index)
+
+
+def _one_for_each_key(rows: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """Rows that agree count once; a column on which they differ is marked as conflicting."""
+    by = ["key", "time"]
+    repeated = rows.duplicated(by, keep=False)
+    if not repeated.any():
+        return rows
+    twins = rows[repeated]
+    folded = twins.assign(**{n: twins[n].map(read_label, na_action="ignore") for n in names})
+    conflicts = folded.groupby(by)[names].nunique() > 1
+    agreed = twins.groupby(by)[names].first().mask(conflicts, CONFLICTING)
+    return pd.concat([rows[~repeated], agreed.reset_index()], ignore_index=True)
+
+
+def open_tables(monitor: Monitor, place: str = "source.") -> dict[str, Table]:
+    """The log and its side files. `place` goes before the name of a reading option in errors."""
+    settings = monitor.source.model_dump(include={*FileFormat.model_fields, "timezone"})
+    options = ReadOptions(place=place, date_timezone=monitor.zone.key, **settings)
+    sections: dict[str, Relation] = {LOG: monitor.source, **side_tables(monitor)}
+    return {
+        name: open_table(monitor.file(section.path or ""), options, expected=_names(monitor))
+        for name, section in sections.items()
+    }
+
+
+class FileLog:
+    def __init__(
+        self,
+        monitor: Monitor,
+        tables: Mapping[str, Table],
+        *,
+        timed: bool = True,
+        digits: int = STORED_DIGITS,
+    ) -> None:
+        """Unless `timed`, the file needs no time column, and all its rows are at the epoch."""
+        self._tables = tables
+        headings = {name: Schema(table.name, table.columns) for name, table in tables.items()}
+        self.plan = make_plan(monitor, headings, digits)
+        self.label = headings[LOG].label
+        self._timed = timed
+        self._kept: list[pd.DataFrame] | None = None
+        self.timeless = self.placeholders = 0
+
+    def under(self, plan: Plan) -> "FileLog":
+        other = FileLog(plan.monitor, self._tables, timed=self._timed)
+        other.plan = plan
+        return other
+
+    def verify_unchanged(self) -> None:
+        for table in self._tables.values():
+            if not table.unchanged():
+                raise BiasmonError(
+                    f"{table.name} changed while it was being read. The next scan tries again; to "
+                    "avoid this, write files under another name and then rename them."
+                )
+
+    def chunks(self) -> Iterator[pd.DataFrame]:
+        """Rows that have a time: `time` in UTC, `id`, the log's readings, and each side's key."""
+        if self._kept is not None:
+            yield from self._kept
+            return
+        plan, rows, timeless, placeholders = self.plan, 0, 0, 0
+        kept: list[pd.DataFrame] = []
+        readings = self._readings(LOG)
+        keys = {name: [own for own, _ in join.keys] for name, join in plan.joins.items()}
+        wanted = [plan.time, plan.id, *(r.column for r in readings), *chain(*keys.values())]
+        for chunk in self._tables[LOG].chunks(list(dict.fromkeys(filter(None, wanted)))):
+            numbered = pd.Series(np.arange(rows + 1, rows + len(chunk) + 1))
+            frame = pd.DataFrame(
+                {
+                    "time": chunk.times(plan.time) if self._timed else np.datetime64(0, "us"),
+                    "id": frames.key(chunk, [plan.id]) if plan.id else numbered.astype("str"),
+                    **{f"{name}_key": frames.key(chunk, own) for name, own in keys.items()},
+                    **{
+                        r.name: frames.read(chunk, r, numeric=r in self._features) for r in readings
+                    },
+                }
+            ).dropna(subset="time")
+            rows, timeless = rows + len(chunk), timeless + len(chunk) - len(frame)
+            believable = frame["time"].between(_EARLIEST, _LATEST, inclusive="left")
+            frame, placeholders = frame[believable], placeholders + int((~believable).sum())
+            kept = [*kept, frame] if rows <= _ROWS_KEPT else []
+            yield frame
+        self._kept = kept if rows <= _ROWS_KEPT else None
+        self.timeless, self.placeholders = timeless, placeholders
+
+    def joined(self, frame: pd.DataFrame) -> pd.DataFrame:
+        found = [side.look_up(frame[f"{n}_key"], frame["time"]) for n, side in self._sides.items()]
+        return pd.concat([frame, *found], axis=1)
+
+    @cached_property
+    def _sides(self) -> dict[str, SideFile]:
+        return {
+            name: SideFile(self._tables[name], join, readings, self._features)
+            for name, join in self.plan.joins.items()
+            if (readings := self._readings(name))
+        }
+
+    @property
+    def _features(self) -> list[Field]:
+        """The readings whose numbers are wanted in their plain form."""
+        plan = self.plan
+        given = [own for name, own in plan.inferred.items() if not plan.monitor.facets[name].bisg]
+        return [r for own in (plan.features, plan.carried, *given) for r in own.values()]
+
+    def _readings(self, relation: str) -> Sequence[Field]:
+        every = dict.fromkeys((*self.plan.streamed, *self._features))
+        return [reading for reading in every if reading.relation == relation]
+
+
+def _names(monitor: Monitor) -> list[str]:
+    """Column names that the configuration mentions, which help to find a header under a title."""
+    joins = [
+        n for side in side_tables(monitor).values() for pair in side.join.items() for n in pair
+    ]
+    facets = [c for n, f in monitor.facets.items() for c in f.inputs.values() or [f.column or n]]
+    outcome = [monitor.outcome.column] if monitor.outcome else []
+    return [monitor.source.time, monitor.decision.column, *facets, *outcome, *joins]

@@ -1,0 +1,193 @@
+"""A table with no time and no joins, counted as one window under a monitor's definitions."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from monitor.config import Monitor
+from monitor.core.cube import UNDIVIDED, Cube
+from monitor.core.errors import InputError
+from monitor.core.windows import Cursor, Window
+from monitor.sources.counting import CubeReader
+from monitor.sources.files import frames
+from monitor.sources.files.formats import Table
+from monitor.sources.files.log import FileLog, open_tables
+from monitor.sources.plan import LOG, STORED_DIGITS, Plan
+from monitor.sources.snapshot import Combination, Cuts, SampledRows, Tally, key_advice
+from monitor.sources.verify import placeholder_advice, verify_values
+
+_WINDOWS_A_SAMPLE = 128
+
+EPOCH = datetime.fromtimestamp(0, UTC)
+EVERYTHING = Window(0, EPOCH, EPOCH + timedelta(days=1))  # untimed rows are all at the epoch
+
+
+@contextmanager
+def open_files(monitor: Monitor) -> Iterator["FileSnapshot"]:
+    log = FileLog(monitor, open_tables(monitor))
+    is_pattern = not monitor.file(monitor.source.path or "").is_file()
+    if is_pattern and monitor.window.rows and not monitor.source.id:
+        raise InputError(
+            f"{monitor.place('window', 'rows')} needs source.id when source.path is a pattern, as "
+            "row numbers shift when files come and go. Name the column that identifies a row, or "
+            "use window.every."
+        )
+    yield FileSnapshot(log)
+    log.verify_unchanged()
+
+
+class FileSnapshot:
+    def __init__(self, log: FileLog) -> None:
+        self._log, self.plan = log, log.plan
+        start = self.plan.monitor.window.start
+        self._start = start and _native(self.plan.monitor.instant(start))
+
+    def under(self, plan: Plan) -> "FileSnapshot":
+        return FileSnapshot(self._log.under(plan))
+
+    def horizon(self) -> None:
+        return None
+
+    def first_time(self) -> datetime | None:
+        window = self.recent()
+        return window.start if window else None
+
+    def last_time(self) -> datetime | None:
+        latest = [frame["time"].max() for frame in self._log.chunks() if len(frame)]
+        return _instant(max(latest)) if latest else None
+
+    def recent(self) -> Window | None:
+        spans = [(f["time"].min(), f["time"].max()) for f in self._log.chunks() if len(f)]
+        if not spans:
+            return None
+        first, last = min(span[0] for span in spans), max(span[1] for span in spans)
+        return Window(0, _instant(first), _instant(last) + timedelta(hours=1))
+
+    def advice(self, window: Window) -> list[str]:
+        ids = pd.concat([frame["id"] for frame in self._log.chunks()])
+        repeated, log = len(ids) - ids.nunique(), self._log
+        return [
+            *key_advice(log.label, self.plan, timeless=log.timeless, repeated=repeated),
+            *placeholder_advice(log.label, self.plan.time, log.placeholders),
+        ]
+
+    def cut(self, after: Cursor | None, before: datetime, most: int) -> Cuts:
+        parts = [
+            frame.loc[self._after(frame, after) & (frame["time"] < _native(before)), ["time", "id"]]
+            for frame in self._log.chunks()
+        ]
+        if not any(map(len, parts)):
+            return Cuts(None, [], 0)
+        rows = pd.concat(parts, ignore_index=True).drop_duplicates()
+        rows = rows.assign(order=frames.id_order(rows["id"])).sort_values(["time", "order"])
+        size = self.plan.monitor.window.rows or 1
+        last = rows.iloc[size - 1 :: size].head(most)
+        cursors = [
+            Cursor(_instant(t), i)
+            for t, i in zip(last["time"], frames.as_list(last["id"]), strict=True)
+        ]
+        return Cuts(
+            _instant(rows["time"].iloc[0]), [(c.time, c) for c in cursors], len(rows) % size
+        )
+
+    def rows(self, windows: Sequence[Window]) -> Iterator[pd.DataFrame]:
+        return map(self._log.joined, self._placed(windows))
+
+    def tallies(self, windows: Sequence[Window]) -> Iterator[Tally]:
+        verdicts = [reading.name for reading in self.plan.verdicts]
+        every = ["window", *(reading.name for reading in self.plan.counted)]
+        for rows in self.rows(windows):
+            sums = {f"sum_{i}": frames.product(rows, *p) for i, p in enumerate(self.plan.products)}
+            totals = rows[every].assign(n=1, **sums).groupby(every, dropna=False, sort=False).sum()
+            for grouping, margins in self.plan.groupings.items():
+                names = [*verdicts, *sorted(grouping)]
+                # Sums are slow to add, and only a facet's own margin uses them.
+                wanted = ["n", *sums] if any(d == UNDIVIDED for _, d in margins) else ["n"]
+                margin = totals[wanted].groupby(["window", *names], dropna=False, sort=False).sum()
+                keys = margin.index.to_frame()
+                columns = [frames.as_list(keys[name]) for name in ("window", *names)]
+                for (n, *own), window, *values in zip(
+                    margin.to_numpy().tolist(), *columns, strict=True
+                ):
+                    yield Tally(window, grouping, n, dict(zip(names, values, strict=True)), own)
+
+    def samples(self, windows: Sequence[Window], below: Sequence[int]) -> Iterator[SampledRows]:
+        names = [reading.name for reading in self.plan.sampled]
+        for start in range(0, len(windows), _WINDOWS_A_SAMPLE):
+            parts = []
+            for frame in self._placed(windows[start : start + _WINDOWS_A_SAMPLE]):
+                frame = frame.assign(hash=frames.id_hashes(frame["id"]))
+                chosen = frame[frame["hash"] < np.asarray(below)[start + frame["window"]]]
+                parts.append(self._log.joined(chosen)[["window", "hash", *names]].drop_duplicates())
+            for _, rows in pd.concat(parts).drop_duplicates().groupby("window") if parts else ():
+                values = {name: frames.as_list(rows[name]) for name in names}
+                yield SampledRows(
+                    start + int(rows["window"].iloc[0]), frames.as_list(rows["hash"]), values
+                )
+
+    def combinations(self, window: Window, *, by_id: bool) -> Iterator[Combination]:
+        names = ["id"] * by_id + [reading.name for reading in self.plan.sampled]
+        for rows in self.rows([window]):
+            sizes = rows.groupby(names, dropna=False, sort=False).size()
+            columns = [frames.as_list(column) for _, column in sizes.index.to_frame().items()]
+            for n, *values in zip(sizes.tolist(), *columns, strict=True):
+                yield Combination(n, values.pop(0) if by_id else None, tuple(values))
+
+    def _placed(self, windows: Sequence[Window]) -> Iterator[pd.DataFrame]:
+        """The log's rows that are in these windows, with the index of each row's window."""
+        starts = np.array([_native(window.start) for window in windows])
+        ends = np.array([_native(window.end) for window in windows])
+        for frame in self._log.chunks():
+            times = frame["time"].to_numpy()
+            if windows[0].through:
+                index = np.full(len(frame), -1)
+                for at, window in enumerate(windows):
+                    inside = self._after(frame, window.after) & ~self._after(frame, window.through)
+                    index[inside] = at
+            else:
+                index = np.searchsorted(starts, times, side="right") - 1
+                index[times >= ends[index]] = -1
+            if (index >= 0).any():
+                yield frame.assign(window=index)[index >= 0]
+
+    def _after(self, frame: pd.DataFrame, cursor: Cursor | None) -> NDArray[np.bool_]:
+        times = frame["time"].to_numpy()
+        if cursor is None:
+            return np.asarray(times >= self._start) if self._start else np.ones(len(frame), bool)
+        later: NDArray[np.bool_] = times > _native(cursor.time)
+        if (tied := times == _native(cursor.time)).any():
+            bound = frames.id_order(pd.Series([cursor.id], dtype="str")).iloc[0]
+            later[tied] = frames.id_order(frame["id"][tied]) > bound
+        return later
+
+
+def _native(instant: datetime) -> np.datetime64:
+    return np.datetime64(instant.astimezone(UTC).replace(tzinfo=None), "us")
+
+
+def _instant(moment: pd.Timestamp) -> datetime:
+    return moment.to_pydatetime().replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class CountedTable:
+    snapshot: FileSnapshot
+    window: Window
+    reader: CubeReader
+    cube: Cube
+
+
+def count_table(monitor: Monitor, table: Table, digits: int = STORED_DIGITS) -> CountedTable:
+    log = FileLog(monitor, {LOG: table}, timed=False, digits=digits)
+    snapshot, reader = FileSnapshot(log), CubeReader(log.plan)
+    (cube,) = reader.read(snapshot, [EVERYTHING])
+    log.verify_unchanged()
+    if not cube.rows:
+        raise InputError(f"{table.name} has no rows. Name another.")
+    verify_values(reader, cube, strict=False)
+    return CountedTable(snapshot, EVERYTHING, reader, cube)

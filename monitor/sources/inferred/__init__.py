@@ -1,0 +1,1 @@
+"""Facets that were never recorded, as each row's probability of being in each group."""

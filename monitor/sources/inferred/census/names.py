@@ -1,0 +1,104 @@
+"""Surnames as people write them, matched to the Census list's, which are plain capitals."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from monitor.core.arrays import Integers
+
+UNLISTED = -1
+NO_NAME = -2
+
+# Letters with no decomposition, and the accents typed as apostrophes, which decompose to a space.
+_RESPELLED = str.maketrans(
+    {"Æ": "AE", "Œ": "OE", "Þ": "TH", "ẞ": "SS", "Ø": "O", "Đ": "D", "Ð": "D", "Ł": "L", "Ħ": "H"}
+    | dict.fromkeys("\u00b4\u1fbd\u1fbf\u1ffd\u1ffe", "")
+)
+_JOINS = re.compile(r"[-\u2010-\u2015\u2212/&,;(]")
+_SPACES = re.compile(r"[\s._]+")
+_NOT_A_LETTER = re.compile("[^A-Z]+")
+_SUFFIX = re.compile(
+    r"(?:[\s,.(-]+(?:[JS]\.?N?R|JUNIOR|SENIOR|II|III|IV|V|2ND|3RD|[4-9]TH"
+    r"|M\.?D|PH\.? ?D|D\.?D\.?S|ESQ|CPA)[.)]*)\Z"
+)
+_JOINED_SUFFIX = re.compile(r"(?<=...)(?:JR|SR|III)\Z")
+_PLACEHOLDER = re.compile(r"#?N/A|UNKNOWN|NONE|REFUSED|REDACTED|NOT (?:PROVIDED|AVAILABLE)|X{3,}")
+_LONGEST = 200
+_LISTED_LETTERS = 15  # the 2010 list cuts longer names short, as in SCHWARTZENBERGE
+# Many of these are surnames too, of quite other people: VAN DER MEER is no kin of the name Van.
+_HYPHENATED_PARTICLES = frozenset({"ABD", "ABU", "AL", "BEN", "BIN", "EL", "SAINT", "ST"})
+_PARTICLES = _HYPHENATED_PARTICLES | frozenset(
+    re.findall(
+        r"\w+",
+        "D DA DAS DE DEL DELA DELLA DEN DER DES DI DO DOS DU LA LAS LE LO LOS MAC MC O SAN SANTA "
+        "TEN TER VAN VANDEN VANDER VON",
+    )
+)
+
+
+def find_names(listed: pa.Array, written: pa.Array) -> Integers:
+    """Each name's position in the list, or UNLISTED, or NO_NAME."""
+    encoded = written.dictionary_encode()
+    distinct = encoded.dictionary
+    found = _positions(listed, pc.ascii_upper(distinct))
+    missed = np.flatnonzero(found == UNLISTED)
+    options = [list(_spellings(name)) for name in distinct.take(missed).to_pylist()]
+    tried = _positions(listed, pa.array([one for each in options for one in each], listed.type))
+    owners = np.repeat(missed, [len(each) for each in options])
+    found[np.setdiff1d(missed, owners)] = NO_NAME
+    matched, first = np.unique(owners[tried >= 0], return_index=True)
+    found[matched] = tried[tried >= 0][first]
+    return np.append(found, NO_NAME)[np.asarray(encoded.indices.fill_null(-1), dtype=np.intp)]
+
+
+def letters(name: str) -> str:
+    """A name as the Census list spells it."""
+    return _NOT_A_LETTER.sub("", _capitals(name))
+
+
+def _positions(listed: pa.Array, names: pa.Array) -> Integers:
+    return np.array(pc.index_in(names, listed).fill_null(UNLISTED), dtype=np.int64)
+
+
+def _capitals(name: str) -> str:
+    if name.isascii():
+        return name.upper()
+    return unicodedata.normalize("NFKD", name.upper().translate(_RESPELLED)).upper()
+
+
+def _spellings(written: str) -> Iterator[str]:
+    """What to look up, the best first. Nothing, if the text is not a name."""
+    name = _capitals(written[:_LONGEST]).strip(" \t\r\n,")
+    if _PLACEHOLDER.fullmatch(name) or not any(map(str.isalpha, name)):
+        return
+    while (shorter := _SUFFIX.sub("", name)) not in (name, ""):
+        name = shorter
+    whole = _NOT_A_LETTER.sub("", name)
+    yield whole
+    if len(whole) > _LISTED_LETTERS:
+        yield whole[:_LISTED_LETTERS]
+    if whole != name:
+        yield from _parts(name)
+    yield _JOINED_SUFFIX.sub("", whole)
+
+
+def _parts(name: str) -> Iterator[str]:
+    """The names in a compound, from the left as the CFPB takes them, and then without particles."""
+    stems: list[str] = []
+    prefix = ""
+    for part in _JOINS.split(name):
+        words = [word for raw in _SPACES.split(part) if (word := _NOT_A_LETTER.sub("", raw))]
+        if len(words) > 1:
+            yield prefix + "".join(words)
+        for count, word in enumerate(words, start=1):
+            if word in (_PARTICLES if count < len(words) else _HYPHENATED_PARTICLES):
+                prefix += word
+            elif len(word) > 1:
+                yield prefix + word
+                stems.append(word)
+                prefix = ""
+    yield from stems

@@ -1,0 +1,349 @@
+"""A spec matched to real columns: what a source has to read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from monitor.config import Monitor
+from monitor.config.source import SideTable
+from monitor.core.cube import (
+    DECISIONS,
+    MATCHED,
+    OUTCOMES,
+    OVERLAP,
+    PAIRED,
+    SCORE,
+    UNDIVIDED,
+    counterfactual_dimension,
+    term_dimension,
+)
+from monitor.core.errors import InputError
+from monitor.core.settings import Selector
+from monitor.core.values import Range, find_column, parse_selector
+from monitor.core.wording import listed, quoted, suggestion
+from monitor.metrics.spec import Decision
+
+# The relations, named as their sections of the configuration are.
+LOG, ATTRIBUTES, OUTCOME = "source", "attributes", "outcome"
+NO_FACET = ""  # stands in for the facet of a monitor with none, whose rows are still counted
+INFERRED = "inferred"  # in place of a relation, for a facet that is no column
+
+LARGEST_NUMBER = 9e12  # scaled, it still fits 64 bits
+SMALLEST_BIN = 1e-6  # numbers nearer to 0 are rounded as if they were this large
+HALF = 0.5 + 1e-7  # a shade over, so that a tie in decimals rounds up however it is stored
+
+# What a source reports in place of a value.
+CONFLICTING = "\x01conflicting"  # a side table gives several
+GIVEN, INVALID = "probabilities", "invalid probabilities"  # what a row of such columns holds
+NO_BAND, NOT_A_NUMBER = -1, -2  # under numeric rules, which otherwise give the rule's index
+
+STORED_DIGITS = 2  # of a histogram's bins: at most 90 for each power of ten
+
+_ANY_NUMBER = parse_selector(f"> {-LARGEST_NUMBER} and < {LARGEST_NUMBER}")
+_LOG_FIRST, _SIDE_FIRST = (LOG, ATTRIBUTES), (ATTRIBUTES, LOG)
+
+Keys = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Schema:
+    """A relation's name for messages, and its columns."""
+
+    label: str
+    columns: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Field:
+    """One column as it is reduced: to its text, the index of its band, or a rounded number."""
+
+    name: str  # unique in the plan, and safe as an SQL label
+    relation: str
+    column: str
+    label: str  # table.column, for messages
+    place: str
+    bands: tuple[Range, ...] = ()
+    digits: int | None = None  # round a number to this many, for a histogram
+    scaled: bool = False  # a number as an integer, in units of 1 / SCALE, to be summed
+    hashed: bool = False  # a key as its hash, so that the key stays in the source
+
+
+@dataclass(frozen=True)
+class Join:
+    keys: tuple[tuple[str, str], ...]  # (log column, side column)
+    valid_from: str | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    monitor: Monitor
+    time: str
+    id: str | None
+    decision: Field
+    outcome: Field | None
+    facets: dict[str, Field]
+    dimensions: dict[str, Field]
+    features: dict[str, Field]
+    joins: dict[str, Join]
+    # Breakdowns that metrics need: histograms, labels and counterfactuals. A label's has three
+    # parts, any but the first of which may be absent: decision, outcome and stratum.
+    axes: dict[str, tuple[Field | None, ...]]
+    sums: dict[str, tuple[Field, ...]]  # over the rows that have all of them
+    headings: Mapping[str, Schema]
+    carried: dict[str, Field] = field(default_factory=dict)  # further numbers for a sample
+    inferred: dict[str, dict[str, Field]] = field(default_factory=dict)  # each facet's inputs
+    samples_outcome: bool = False
+
+    @property
+    def verdicts(self) -> list[Field]:
+        return [self.decision, self.outcome] if self.outcome else [self.decision]
+
+    @property
+    def breakdowns(self) -> list[Field]:
+        parts = [reading for axis in self.axes.values() for reading in axis if reading]
+        return list(dict.fromkeys([*self.facets.values(), *self.dimensions.values(), *parts]))
+
+    @property
+    def summed(self) -> list[Field]:
+        return list(dict.fromkeys(reading for own in self.sums.values() for reading in own))
+
+    @cached_property
+    def products(self) -> list[tuple[tuple[Field, ...], tuple[Field, ...]]]:
+        """Each sum in a tally: the readings that a row must have, and those to multiply.
+
+        For x alone these are 1, x and xx; for x and y, 1, x, xx, y, yy and xy.
+        """
+        return [
+            (own, factors)
+            for own in self.sums.values()
+            for factors in [
+                (),
+                *((r,) * power for r in own for power in (1, 2)),
+                *[own] * (len(own) - 1),
+            ]
+        ]
+
+    @property
+    def counted(self) -> list[Field]:
+        return [*self.verdicts, *self.breakdowns]
+
+    @property
+    def streamed(self) -> list[Field]:
+        """What counting outside the source needs of a row."""
+        inputs = [reading for own in self.inferred.values() for reading in own.values()]
+        return [r for r in (*self.counted, *self.summed, *inputs) if r.relation != INFERRED]
+
+    @property
+    def sampled(self) -> list[Field]:
+        """What a sample holds of a row."""
+        strata = [self.dimensions[self.monitor.strata]] if self.monitor.strata else []
+        amount = self.sums.get(DECISIONS, ())
+        inputs = [*self.features.values(), *self.carried.values()]
+        facets = [reading for reading in self.facets.values() if reading.relation != INFERRED]
+        verdicts = self.verdicts if self.samples_outcome else [self.decision]
+        return [*verdicts, *amount, *facets, *strata, *inputs]
+
+    @cached_property
+    def groupings(self) -> dict[frozenset[str], list[tuple[str, str]]]:
+        """The sets of breakdowns to count by, each with the (facet, dimension) margins it fills."""
+        groupings: dict[frozenset[str], list[tuple[str, str]]] = {}
+        for facet, parts in self.monitor.all_facets.items():
+            names = frozenset(self.facets[part].name for part in parts)
+            groupings.setdefault(names, []).append((facet, UNDIVIDED))
+            for dimension, reading in self.dimensions.items():
+                groupings.setdefault(names | {reading.name}, []).append((facet, dimension))
+            for name, axis in self.axes.items():
+                if name == counterfactual_dimension(facet) or not name.startswith(
+                    counterfactual_dimension("")
+                ):
+                    own = {reading.name for reading in axis if reading}
+                    groupings.setdefault(names | own, []).append((facet, name))
+            for name in (self.facets[part].name for part in parts if part in self.inferred):
+                groupings[names | {partner_of(name)}] = [(facet, OVERLAP)]
+        for facet in self.inferred:
+            groupings[frozenset([match_of(self.facets[facet].name)])] = [(facet, MATCHED)]
+        return groupings or {frozenset(): [(NO_FACET, UNDIVIDED)]}
+
+
+def partner_of(reading: str) -> str:
+    """The name under which a tally has the second of two inferred groups."""
+    return f"{reading}_partner"
+
+
+def match_of(reading: str) -> str:
+    """The name under which a tally says what its rows' probabilities rest on."""
+    return f"{reading}_match"
+
+
+def side_tables(monitor: Monitor) -> dict[str, SideTable]:
+    sides = {ATTRIBUTES: monitor.attributes, OUTCOME: monitor.outcome}
+    return {relation: side for relation, side in sides.items() if side and side.given}
+
+
+@dataclass(frozen=True)
+class _Columns:
+    monitor: Monitor
+    headings: Mapping[str, Schema]
+
+    def find(self, name: str, relations: Sequence[str], *keys: str | int) -> tuple[str, str]:
+        return _find(self.headings, name, relations, self.monitor.place(*keys))
+
+    def reading(
+        self,
+        name: str,
+        column: str,
+        relations: Sequence[str],
+        keys: Keys,
+        selectors: Sequence[Selector | None] = (),
+    ) -> Field:
+        relation, column = self.find(column, relations, *keys)
+        bands = tuple(selector for selector in selectors if isinstance(selector, Range))
+        label = f"{self.headings[relation].label}.{column}"
+        return Field(name, relation, column, label, self.monitor.place(*keys), bands)
+
+    def verdict(
+        self, name: str, section: Decision, column: str, relation: str, keys: Keys
+    ) -> Field:
+        rules = (
+            [_ANY_NUMBER] if section.type == "number" else [section.favorable, section.unfavorable]
+        )
+        return self.reading(name, column, [relation], keys, rules)
+
+    def facet(self, index: int, name: str) -> Field:
+        facet, keys = self.monitor.facets[name], ("facets", name)
+        if facet.inferred:
+            return Field(f"facet_{index}", INFERRED, name, name, self.monitor.place(*keys))
+        selectors = list(facet.groups.values())
+        return self.reading(f"facet_{index}", facet.column or name, _SIDE_FIRST, keys, selectors)
+
+    def join(self, relation: str, side: SideTable) -> Join:
+        keys = tuple(
+            (
+                self.find(own, [LOG], relation, "join")[1],
+                self.find(other, [relation], relation, "join")[1],
+            )
+            for own, other in side.join.items()
+        )
+        since = getattr(side, "valid_from", None)
+        return Join(keys, since and self.find(since, [relation], relation, "valid_from")[1])
+
+
+def _find(
+    headings: Mapping[str, Schema], name: str, relations: Sequence[str], place: str
+) -> tuple[str, str]:
+    searched = {r: headings[r] for r in relations if r in headings}
+    for relation, heading in searched.items():
+        if column := find_column(name, heading.columns):
+            return relation, column
+    columns = [column for heading in searched.values() for column in heading.columns]
+    labels = " or ".join(heading.label for heading in searched.values())
+    raise InputError(
+        f"{place} names the column {quoted(name)}, which is not in "
+        f"{labels}. {suggestion(name, columns)}The columns are {listed(columns, most=30)}."
+    )
+
+
+def further_field(plan: Plan, name: str, column: str, place: str) -> Field:
+    """A column of the log or of the attributes that the monitor itself needn't name."""
+    relation, column = _find(plan.headings, column, _LOG_FIRST, place)
+    return Field(name, relation, column, f"{plan.headings[relation].label}.{column}", place)
+
+
+def make_plan(
+    monitor: Monitor, headings: Mapping[str, Schema], digits: int = STORED_DIGITS
+) -> Plan:
+    """Find every configured column, or say which is missing and what there is instead."""
+    columns, source, outcome = _Columns(monitor, headings), monitor.source, monitor.outcome
+    outcomes_in = OUTCOME if OUTCOME in headings else LOG
+    plan = Plan(
+        monitor=monitor,
+        decision=columns.verdict(
+            "decision", monitor.decision, monitor.decision.column, LOG, ("decision", "column")
+        ),
+        time=columns.find(source.time, [LOG], "source", "time")[1],
+        id=source.id and columns.find(source.id, [LOG], "source", "id")[1],
+        joins={name: columns.join(name, side) for name, side in side_tables(monitor).items()},
+        outcome=columns.verdict(
+            "outcome", outcome, outcome.column, outcomes_in, ("outcome", "column")
+        )
+        if outcome
+        else None,
+        facets={name: columns.facet(index, name) for index, name in enumerate(monitor.facets)},
+        dimensions={
+            name: columns.reading(
+                f"dimension_{index}",
+                name,
+                _LOG_FIRST,
+                ("strata",) if name == monitor.strata else ("segments",),
+            )
+            for index, name in enumerate(monitor.dimensions)
+        },
+        features={},
+        axes={},
+        sums={},
+        headings=headings,
+    )
+    _add_axes(plan, columns, digits)
+    _add_features(plan, columns)
+    _add_inferences(plan, columns)
+    return plan
+
+
+def _add_inferences(plan: Plan, columns: _Columns) -> None:
+    in_rules = plan.features.values() if plan.monitor.discover else ()
+    stored = {(r.relation, r.column): r for r in (*plan.counted, *in_rules)}
+    for name, facet in plan.monitor.facets.items():
+        section = "bisg" if facet.bisg else "probabilities"
+        for index, (key, column) in enumerate(facet.inputs.items()):
+            label = f"{plan.facets[name].name}_input_{index}"
+            reading = columns.reading(label, column, _SIDE_FIRST, ("facets", name, section, key))
+            plan.inferred.setdefault(name, {})[key] = reading
+            if clash := stored.get((reading.relation, reading.column)):
+                raise InputError(
+                    f"{clash.place} would put the values of {reading.label} in the store, but "
+                    f"{name} is inferred from them. Use a coarser column there, such as a state."
+                )
+
+
+def _add_axes(plan: Plan, columns: _Columns, digits: int) -> None:
+    monitor = plan.monitor
+    stratum = plan.dimensions.get(monitor.strata or "")
+
+    def add_number(name: str, reading: Field) -> None:
+        plan.axes[name] = (replace(reading, name=f"{reading.name}_bin", bands=(), digits=digits),)
+        plan.sums[name] = (replace(reading, name=f"{reading.name}_sum", bands=(), scaled=True),)
+
+    if monitor.decision.type == "number":
+        for name, reading in zip((DECISIONS, OUTCOMES), plan.verdicts, strict=False):
+            add_number(name, reading)
+        if plan.outcome:
+            plan.sums[PAIRED] = plan.sums[DECISIONS] + plan.sums[OUTCOMES]
+    if monitor.decision.type == "categories":
+        labels = (r and replace(r, name=f"{r.name}_label") for r in (plan.decision, plan.outcome))
+        plan.axes[DECISIONS] = (*labels, stratum)
+    if monitor.score:
+        add_number(SCORE, columns.reading("score", monitor.score, [LOG], ("score",)))
+    for index, (name, term) in enumerate(monitor.terms.items()):
+        reading = columns.reading(f"term_{index}", term.column or name, [LOG], ("terms", name))
+        if term.type == "number":
+            add_number(term_dimension(name), reading)
+        else:
+            plan.axes[term_dimension(name)] = (reading, None, stratum)
+    for index, (name, facet) in enumerate(monitor.facets.items()):
+        if facet.counterfactual:
+            keys = ("facets", name, "counterfactual")
+            flipped = columns.verdict(
+                f"flip_{index}", monitor.decision, facet.counterfactual, LOG, keys
+            )
+            plan.axes[counterfactual_dimension(name)] = (flipped,)
+
+
+def _add_features(plan: Plan, columns: _Columns) -> None:
+    """Rows are alike on what went into a decision: not on who they are, or on what came of it."""
+    score = plan.sums.get(SCORE, ())
+    barred = {(r.relation, r.column) for r in (*plan.facets.values(), *plan.verdicts, *score)}
+    barred |= {(LOG, plan.time), (LOG, plan.id or plan.time)}
+    for index, name in enumerate(sorted(set(plan.monitor.features))):
+        reading = columns.reading(f"feature_{index}", name, _LOG_FIRST, ("features",))
+        if (reading.relation, reading.column) not in barred:
+            plan.features[name] = reading

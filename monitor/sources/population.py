@@ -1,0 +1,98 @@
+"""The rows of a table, or of a period of a log, from which an analysis draws one sample."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, time, timedelta
+
+from monitor.config import Monitor
+from monitor.core.cube import Cube
+from monitor.core.errors import InputError
+from monitor.core.sample import Sample
+from monitor.core.windows import Window
+from monitor.sources import open_snapshot
+from monitor.sources.counting import CubeReader
+from monitor.sources.files.formats import Table
+from monitor.sources.files.log import FileLog
+from monitor.sources.files.snapshot import EPOCH, EVERYTHING, FileSnapshot
+from monitor.sources.plan import LOG, Field, Plan
+from monitor.sources.sampling import decode
+from monitor.sources.snapshot import SampledRows, Snapshot, hash_bound
+from monitor.sources.verify import verify_groups
+
+RECENT_DAYS = 30
+
+
+@dataclass(frozen=True)
+class Population:
+    """The rows to draw from."""
+
+    snapshot: Snapshot
+    window: Window
+    period: tuple[datetime, datetime] | None = None  # in the monitor's zone; a table has none
+
+    @property
+    def label(self) -> str:
+        return self.snapshot.plan.headings[LOG].label
+
+
+@contextmanager
+def whole_table(monitor: Monitor, table: Table) -> Iterator[Population]:
+    log = FileLog(monitor, {LOG: table}, timed=False)
+    yield Population(FileSnapshot(log), EVERYTHING)
+    log.verify_unchanged()
+
+
+@contextmanager
+def logged_period(
+    monitor: Monitor, since: datetime | None, until: datetime | None, now: datetime
+) -> Iterator[Population]:
+    """By default the period ends with the day of the latest row, and lasts `RECENT_DAYS`."""
+    zone = monitor.zone
+    with open_snapshot(monitor) as snapshot:
+        if until is None:
+            latest = max(min(snapshot.last_time() or now, now), since or EPOCH)
+            until = datetime.combine(latest.astimezone(zone) + timedelta(days=1), time(), zone)
+        until = until.astimezone(zone)
+        since = (since or until - timedelta(days=RECENT_DAYS)).astimezone(zone)
+        window = Window(0, since.astimezone(UTC), until.astimezone(UTC))
+        yield Population(snapshot, window, (since, until))
+
+
+def draw(
+    population: Population,
+    most: int,
+    features: Mapping[str, Field],
+    carried: Mapping[str, Field],
+) -> tuple[Cube, Sample]:
+    """The counts of all the rows, and about `most` of them, whether or not they were decided."""
+    reader, cube = count_rows(population)
+    verify_groups(reader, cube)
+    plan = replace(population.snapshot.plan, features=dict(features), carried=dict(carried))
+    sampled = sample_rows(population, plan, hash_bound(most, cube.rows))
+    return cube, decode(plan, sampled, decided_only=False)
+
+
+def count_rows(population: Population) -> tuple[CubeReader, Cube]:
+    reader = CubeReader(population.snapshot.plan)
+    (cube,) = reader.read(population.snapshot, [population.window])
+    if not cube.rows:
+        if not population.period:
+            raise InputError(f"{population.label} has no rows. Name another.")
+        since, until = (f"{moment:%Y-%m-%d %H:%M}" for moment in population.period)
+        raise InputError(
+            f"{population.label} has no rows from {since} to {until}. Name another period with "
+            "--from and --to."
+        )
+    return reader, cube
+
+
+def sample_rows(population: Population, plan: Plan, below: int) -> SampledRows:
+    sampled = list(population.snapshot.under(plan).samples([population.window], [below]))
+    if not sampled:
+        raise InputError(
+            f"No row of {population.label} could be sampled by its {plan.id}, which is empty or "
+            f"the same throughout. Name a column that identifies a row in "
+            f"{plan.monitor.place('source', 'id')}."
+        )
+    return sampled[0]

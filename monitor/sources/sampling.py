@@ -1,0 +1,111 @@
+"""A bounded, deterministic sample of each window's rows, decoded into arrays."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from math import isfinite, nan
+
+import numpy as np
+
+from monitor.core.arrays import Indexes
+from monitor.core.cube import DECISIONS, State
+from monitor.core.sample import Feature, Sample, combine_codes
+from monitor.core.windows import Window
+from monitor.metrics.samples import FromSample, analyse_sample
+from monitor.sources.meanings import group_reader, read_category, read_label, state_reader
+from monitor.sources.plan import Plan
+from monitor.sources.snapshot import SampledRows, Snapshot, hash_bound
+
+SAMPLE_ROWS = 10_000  # for each window
+
+_Texts = Sequence[str | None]
+
+
+def read_samples(
+    snapshot: Snapshot,
+    windows: Sequence[Window],
+    sizes: Sequence[int],
+    references: Mapping[str, str],
+    most: int | None = None,
+) -> Iterator[tuple[int, FromSample]]:
+    """What the sample of each window with rows shows, with the window's index."""
+    if snapshot.plan.facets.keys() == snapshot.plan.inferred.keys():
+        return
+    indexes = [index for index, size in enumerate(sizes) if size]
+    below = [hash_bound(most or SAMPLE_ROWS, sizes[index]) for index in indexes]
+    for rows in snapshot.samples([windows[index] for index in indexes], below):
+        yield (
+            indexes[rows.window],
+            analyse_sample(snapshot.plan, decode(snapshot.plan, rows), references),
+        )
+
+
+def decode(plan: Plan, rows: SampledRows, *, decided_only: bool = True) -> Sample:
+    """`decided_only` leaves out the rows with no valid decision."""
+    monitor, raw = plan.monitor, rows.values
+    codes, states = _encode(raw["decision"], state_reader(monitor.decision, State.INVALID))
+    state = np.array(states)[codes]
+    decisions = {"": (state == State.FAVORABLE).astype(np.int64)}
+    if monitor.decision.type == "categories":
+        codes, labels = _encode(raw["decision"], read_category)
+        decisions = {str(x): (codes == i).astype(np.int64) for i, x in enumerate(labels) if x}
+    for amount in plan.sums.get(DECISIONS, ()):
+        decisions = {"": np.array([int(value or 0) for value in raw[amount.name]], np.int64)}
+    facets = {}
+    for name, facet in monitor.facets.items():
+        # No one row is known to be in an inferred group.
+        read, values = group_reader(facet), raw.get(plan.facets[name].name, [None] * len(state))
+        facets[name] = _encode(values, lambda raw, r=read: r(raw)[0])
+    features = {name: _split_feature(raw[r.name]) for name, r in plan.features.items()}
+    carried = {name: _split_feature(raw[r.name]).numbers for name, r in plan.carried.items()}
+    exact = [np.zeros(len(state), np.intp), *(feature.labels for feature in features.values())]
+    if monitor.strata:
+        exact.append(_encode(raw[plan.dimensions[monitor.strata].name], read_label)[0])
+    block, hashes = combine_codes(exact), np.asarray(rows.hashes, np.int64)
+    order = np.argsort(hashes)
+    if np.any(np.diff(hashes[order]) == 0):
+        # Rows that share a hash are ordered by content, as a database returns them in any order.
+        content = [*decisions.values(), block, *(feature.numbers for feature in features.values())]
+        order = np.lexsort(
+            [*carried.values(), *content, *(codes for codes, _ in facets.values()), hashes]
+        )
+    if decided_only:
+        order = order[state[order] != State.INVALID]
+    return Sample(
+        hashes[order],
+        {label: decided[order] for label, decided in decisions.items()},
+        {name: (codes[order], groups) for name, (codes, groups) in facets.items()},
+        block[order],
+        {name: feature[order] for name, feature in features.items()},
+        {name: numbers[order] for name, numbers in carried.items()},
+    )
+
+
+def _encode(column: _Texts, read: Callable[..., Hashable]) -> tuple[Indexes, list[Hashable]]:
+    """Each row's meaning as a code, and the meanings in an order that doesn't depend on rows."""
+    meanings = {raw: read(raw) for raw in set(column)}
+    ordered = sorted(set(meanings.values()), key=repr)
+    position = {meaning: code for code, meaning in enumerate(ordered)}
+    codes = {raw: position[meaning] for raw, meaning in meanings.items()}
+    return np.fromiter(map(codes.__getitem__, column), np.intp, len(column)), ordered
+
+
+def _split_feature(column: _Texts) -> Feature:
+    """Numbers match by distance; anything else, a missing value included, matches exactly."""
+    try:
+        numbers = np.array(column, dtype=np.float64)  # None becomes NaN
+    except ValueError:
+        numbers = np.array([_number(raw) for raw in column])
+    other = ~np.isfinite(numbers)
+    numbers[other] = nan
+    categories = np.zeros(len(column), np.intp)
+    categories[other] = (
+        1 + _encode([column[i] for i in np.flatnonzero(other).tolist()], read_label)[0]
+    )
+    return Feature(numbers, categories)
+
+
+def _number(raw: str | None) -> float:
+    try:
+        number = float(read_label(raw) or nan)
+    except ValueError:
+        return nan
+    return number if isfinite(number) else nan

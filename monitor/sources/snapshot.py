@@ -1,0 +1,105 @@
+"""What every source offers: one consistent view of the log, asked for counts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from monitor.core.windows import Cursor, Window
+from monitor.sources.plan import Plan
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# An id's hash, the same in SQL and in Python. Integers take a multiplicative hash, which is
+# several times cheaper for the database than MD5; other ids take 32 bits of MD5.
+HASH_RANGE = 2**31 - 1
+HASH_MULTIPLIER = 1_327_217_885  # the range over the golden ratio
+INTEGER_ID = "^(0|-?[1-9][0-9]{0,17})$"
+
+
+def hash_bound(most: int, rows: int) -> int:
+    """The hash that about `most` of so many rows are under."""
+    return min(HASH_RANGE, HASH_RANGE * most // rows)
+
+
+class Tally(NamedTuple):
+    """The number of rows in one window with these raw values."""
+
+    window: int  # an index into the windows asked for
+    grouping: frozenset[str]  # a key of Plan.groupings
+    n: int
+    values: Mapping[str, str | None]  # by the name of the reading
+    sums: Sequence[int] = ()  # as Plan.products lists them
+
+
+class SampledRows(NamedTuple):
+    """One window's sample, by column. Identical rows appear once."""
+
+    window: int
+    hashes: Sequence[int]
+    values: Mapping[str, Sequence[str | None]]
+
+
+class Combination(NamedTuple):
+    """The rows that have these values of the plan's sampled readings."""
+
+    n: int
+    id: str | None  # if rows were asked for one by one
+    values: tuple[str | None, ...]
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """Where count windows end."""
+
+    first: datetime | None  # the time of the first row after the previous window
+    ends: list[tuple[datetime, Cursor]]
+    pending: int  # rows left over
+
+
+class Snapshot(Protocol):
+    plan: Plan
+
+    def under(self, plan: Plan) -> "Snapshot":
+        """The same view, read under a plan that differs in its features or carried columns."""
+
+    def horizon(self) -> datetime | None:
+        """The time past which this copy of the log is incomplete, if it lags."""
+
+    def first_time(self) -> datetime | None:
+        """The time of the earliest row."""
+
+    def last_time(self) -> datetime | None:
+        """The time of the latest row."""
+
+    def cut(self, after: Cursor | None, before: datetime, most: int) -> Cuts:
+        """Up to `most` count windows, from rows after a cursor and before a time."""
+
+    def tallies(self, windows: Sequence[Window]) -> Iterator[Tally]:
+        """Counts for each of the plan's groupings. Equal keys may repeat, and then they add."""
+
+    def rows(self, windows: Sequence[Window]) -> Iterator["pd.DataFrame"]:
+        """Every row, a chunk at a time: its `window`, and the plan's `streamed` readings."""
+
+    def samples(self, windows: Sequence[Window], below: Sequence[int]) -> Iterator[SampledRows]:
+        """Each window's rows whose id hash is under that window's entry in `below`."""
+
+    def combinations(self, window: Window, *, by_id: bool) -> Iterator[Combination]:
+        """Every row of a window, counted by what a sample would hold. Equal keys add."""
+
+    def recent(self) -> Window | None:
+        """A span of the latest rows, small enough to check quickly; None if there are no rows."""
+
+    def advice(self, window: Window) -> list[str]:
+        """Warnings about keys and indexes."""
+
+
+def key_advice(log: str, plan: Plan, *, timeless: int, repeated: int) -> Iterator[str]:
+    if timeless:
+        yield f"{timeless:,} rows of {log} have no {plan.time}, so they fall in no window."
+    if repeated:
+        yield (
+            f"{repeated:,} rows of {log} repeat an earlier {plan.id} or have none. Each row counts "
+            "as a decision; if they are duplicates, remove them upstream or in a query."
+        )

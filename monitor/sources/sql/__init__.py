@@ -1,0 +1,1 @@
+"""The SQL source: rows are joined and counted inside the database."""

@@ -1,0 +1,196 @@
+"""One monitor's part of the store, inside the transaction that holds its lock."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from monitor.config.fingerprints import Definition, canonical
+from monitor.core.installation import VERSION
+from monitor.core.results import AlertDetail, AlertEvent, AlertKey, Check, Transition
+from monitor.store import schema
+from monitor.store.reading import _IN_ORDER, StoredBaseline, key_of, read_events
+from monitor.store.schema import acknowledgement, baseline, event
+
+
+@dataclass(frozen=True)
+class Series:
+    id: int
+    anchor: datetime | None
+
+
+@dataclass(frozen=True)
+class ScanSettings:
+    """What a scan worked under. The newest one says what the store currently reflects."""
+
+    series_id: int
+    extraction_fingerprint: str
+    policy_fingerprint: str
+    baseline_id: int | None
+    default_references: Mapping[str, str]  # by the facet's fingerprint
+
+
+class Transaction:
+    def __init__(self, connection: sa.Connection, monitor: str) -> None:
+        self.connection, self.monitor = connection, monitor
+        scan = schema.scan
+        query = sa.select(scan).where(scan.c.monitor == monitor).order_by(scan.c.number.desc())
+        last = connection.execute(query.limit(1)).first()
+        self.scan_number: int = last.number + 1 if last else 1
+        self.previous: ScanSettings | None = None
+        if last:
+            self.previous = ScanSettings(
+                last.series_id,
+                last.extraction_fingerprint,
+                last.policy_fingerprint,
+                last.baseline_id,
+                json.loads(last.default_references),
+            )
+
+    def insert(self, table: sa.Table, **row: Any) -> int:
+        """Add a row, and return its id."""
+        added: int = self.connection.execute(table.insert().returning(table.c.id), row).scalar_one()
+        return added
+
+    def insert_many(self, table: sa.Table, rows: Iterable[Mapping[str, Any]]) -> None:
+        if batch := list(rows):
+            self.connection.execute(table.insert(), batch)
+
+    def upsert(self, table: sa.Table, **row: Any) -> None:
+        insert = self._dialect_insert(table).values(row)
+        statement = insert.on_conflict_do_update(index_elements=table.primary_key, set_=row)
+        self.connection.execute(statement)
+
+    def _dialect_insert(self, table: sa.Table) -> Any:
+        return (sqlite if self.connection.dialect.name == "sqlite" else postgresql).insert(table)
+
+    def find_series(self, definition: Definition) -> Series | None:
+        series = schema.series
+        query = sa.select(series.c.id, series.c.anchor).filter_by(
+            monitor=self.monitor, window_fingerprint=definition.fingerprint
+        )
+        found = self.connection.execute(query).first()
+        return Series(*found) if found else None
+
+    def add_series(self, definition: Definition, anchor: datetime | None) -> Series:
+        fields = {"window_fingerprint": definition.fingerprint, "anchor": anchor}
+        return Series(self.insert(schema.series, monitor=self.monitor, **fields), anchor)
+
+    def document(self, fingerprint: str) -> dict[str, Any]:
+        query = sa.select(schema.definition.c.document).filter_by(fingerprint=fingerprint)
+        document: dict[str, Any] = json.loads(self.connection.execute(query).scalar_one())
+        return document
+
+    def close_scan(
+        self, setting: ScanSettings, definitions: Iterable[Definition], now: datetime
+    ) -> None:
+        """Record the scan that this transaction's rows cite. Last, so its time is the commit's."""
+        for definition in definitions:
+            row = {
+                "fingerprint": definition.fingerprint,
+                "document": canonical(definition.document),
+            }
+            insert = self._dialect_insert(schema.definition).values(row)
+            self.connection.execute(insert.on_conflict_do_nothing())
+        self.connection.execute(
+            schema.scan.insert()
+            .values(
+                vars(setting) | {"default_references": canonical(setting.default_references)},
+            )
+            .values(
+                monitor=self.monitor,
+                number=self.scan_number,
+                clock=now,
+                written_at=datetime.now(UTC),
+                version=VERSION,
+            )
+        )
+
+
+def add_baseline(ledger: Transaction, new: StoredBaseline) -> StoredBaseline:
+    row = {name: value for name, value in asdict(new).items() if name != "id"}
+    return replace(new, id=ledger.insert(baseline, monitor=ledger.monitor, **row))
+
+
+def key_columns(key: AlertKey) -> dict[str, str]:
+    return {"kind": key.kind, "facet": key.facet, "group_name": key.group, "metric": key.metric}
+
+
+def replace_checks(
+    ledger: Transaction, standings: Iterable[Check], causes: Mapping[AlertKey, str | None]
+) -> None:
+    ledger.connection.execute(schema.standing.delete().filter_by(monitor=ledger.monitor))
+    ledger.insert_many(
+        schema.standing,
+        (
+            {name: value for name, value in vars(standing).items() if name != "key"}
+            | {"monitor": ledger.monitor, "ordinal": ordinal, **key_columns(standing.key)}
+            | {"leading_cause": causes.get(standing.key)}
+            for ordinal, standing in enumerate(standings)
+        ),
+    )
+
+
+def recorded_events(ledger: Transaction) -> list[AlertEvent]:
+    return [
+        AlertEvent(
+            Transition(
+                key_of(row),
+                row.state == "firing",
+                row.position,
+                row.window_end,
+                AlertDetail(row.value, row.limit_value, row.message),
+            ),
+            row.cause,
+            row.historical,
+            (row.order_time, row.order_position),
+        )
+        for row in read_events(ledger.connection, [ledger.monitor])
+    ]
+
+
+def leading_causes(ledger: Transaction) -> dict[AlertKey, str | None]:
+    """That of each alert's last event, so None once it has resolved."""
+    columns = event.c["kind", "facet", "group_name", "metric", "leading_cause"]
+    query = sa.select(*columns).where(event.c.monitor == ledger.monitor).order_by(*_IN_ORDER)
+    return {key_of(row): row.leading_cause for row in ledger.connection.execute(query)}
+
+
+def add_events(
+    ledger: Transaction,
+    news: Iterable[AlertEvent],
+    revisions: Mapping[int, int],
+    inferred: Collection[str],
+) -> None:
+    """`revisions` gives the id of the current revision at each window's position."""
+    ledger.insert_many(
+        event,
+        (
+            {
+                "monitor": ledger.monitor,
+                "scan_number": ledger.scan_number,
+                "revision_id": revisions[item.transition.position],
+                **key_columns(item.transition.key),
+                "state": "firing" if item.transition.firing else "resolved",
+                "value": item.transition.finding.value,
+                "limit_value": item.transition.finding.limit,
+                "message": item.transition.finding.message,
+                "cause": item.cause,
+                "leading_cause": item.explanation and item.explanation["leading_cause"],
+                "explanation": item.explanation and json.dumps(item.explanation),
+                "historical": item.historical,
+                "inferred": item.transition.key.facet in inferred,
+                "order_time": item.order[0],
+                "order_position": item.order[1],
+            }
+            for item in sorted(news, key=lambda item: item.order)
+        ),
+    )
+
+
+def add_note(ledger: Transaction, event_id: int, by: str, note: str, now: datetime) -> None:
+    ledger.insert(acknowledgement, event_id=event_id, noted_at=now, noted_by=by, note=note)

@@ -1,0 +1,65 @@
+"""Making a page, and reading it as a person would."""
+
+import html
+import re
+
+import pandas as pd
+
+from monitor.analysis.audit.options import AuditOptions
+from monitor.analysis.audit.run import run_audit
+from monitor.outputs.report.page import audit_page
+from monitor.sources.files.log import open_tables
+from monitor.sources.plan import LOG
+
+
+def text(markup):
+    markup = re.sub(r"<(style|svg)\b.*?</\1>", " ", markup, flags=re.S)
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
+
+
+class Page:
+    def __init__(self, markup):
+        self.markup, self.text = markup, text(markup)
+
+    def section(self, name):
+        return Page(re.search(rf'<section id="{name}">.*?</section>', self.markup, re.S)[0])
+
+    @property
+    def findings(self):
+        return self.section("findings").text
+
+    def table(self, section, caption):
+        """Each row's cells by its name. Small print follows a cell's figure."""
+        tables = re.findall(
+            r"<h3>([^<]*)</h3>\s*<div[^>]*>\s*<table.*?<tbody>(.*?)</tbody>",
+            self.section(section).markup,
+            re.S,
+        )
+        (body,) = [body for title, body in tables if text(title) == caption]
+        rows = [re.findall(r"<t[hd][^>]*>(.*?)</t[hd]>", r, re.S) for r in body.split("<tr>")[1:]]
+        return {text(row[0].split("<small>")[0]): [text(cell) for cell in row] for row in rows}
+
+
+def report(project, *arguments):
+    path = project.folder / "report.html"
+    project.ok("report", "-o", path, *arguments)
+    return Page(path.read_text(encoding="utf-8"))
+
+
+def people(counts, *columns):
+    """Rows from {group, or a tuple of values: (favorable, rows)}."""
+    rows = [
+        (*(key if isinstance(key, tuple) else (key,)), int(i < good))
+        for key, (good, total) in counts.items()
+        for i in range(total)
+    ]
+    return pd.DataFrame(rows, columns=[*columns, "decision"])
+
+
+def audited(folder, frame, *facets, min_cell=10, **options):
+    path = folder / "people.csv"
+    frame.to_csv(path, index=False)
+    binary = {} if "kind" in options else {"favorable": "1"}
+    request = AuditOptions(dict.fromkeys(facets), **({"decision": "decision"} | binary | options))
+    audit = run_audit(request, lambda monitor: open_tables(monitor, "--")[LOG], str(path))
+    return Page(audit_page(audit, path.name, min_cell=min_cell))

@@ -1,0 +1,23 @@
+"""The manual's pages, and the examples in them."""
+
+import re
+import shlex
+
+from tests.paths import ROOT
+
+PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"(?s)```{language}\n(.*?)```", page(name))
+
+
+def commands(name):
+    """The arguments of each `biasmon` line in the page's shell examples, in order."""
+    lines = "".join(blocks(name, "sh")).replace("\\\n", "").splitlines()
+    words = [shlex.split(line, comments=True) for line in lines if line.startswith("biasmon ")]
+    return [own[1 : own.index(">") if ">" in own else None] for own in words]

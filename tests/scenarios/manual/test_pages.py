@@ -1,0 +1,40 @@
+"""The manual says what the code does."""
+
+import re
+
+import pytest
+
+from monitor.cli import app
+from monitor.metrics.catalogue import METRICS
+from monitor.outputs.prometheus.gauges import GAUGES
+from monitor.store.reading import ALERT_FIELDS, RESULT_FIELDS, STATUS_FIELDS
+from tests.scenarios.manual.inventory import configuration_keys
+from tests.scenarios.manual.pages import PAGES, page
+
+
+def test_every_configuration_key_is_documented():
+    keys = {key for path, own in configuration_keys().items() for key in own}
+    written = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", page("configuration")))))
+    assert keys - written == set()
+
+
+def test_every_command_field_and_gauge_is_in_the_reference():
+    commands = [c.name or c.callback.__name__.replace("_", "-") for c in app.registered_commands]
+    fields = [*RESULT_FIELDS, *ALERT_FIELDS, *STATUS_FIELDS]
+    names = [*commands, *fields, *(f"biasmon_{name}" for name in GAUGES)]
+    assert [name for name in names if f"`{name}`" not in page("reference")] == []
+
+
+def test_the_table_of_metrics_is_the_catalogue():
+    rows = re.findall(r"^\| ([A-Z][A-Z_0-9]+) \|(?:.*?\|){5}$", page("metrics"), re.M)
+    assert rows == list(METRICS)
+    for m in METRICS.values():
+        assert f"| {m.code} | {m.name} | {m.formula} | {m.parity} | {m.adverse} |" in page(
+            "metrics"
+        )
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_to_files_that_exist(path):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", path.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (path.parent / target).exists()] == []

@@ -1,0 +1,250 @@
+"""From rows in Postgres to the owner's webhook, through the shipped rules and routing.
+
+`biasmon run` scans, and its own exporter is a second replica beside `biasmon serve`. The servers
+are shared, so each test configures monitors with names of its own.
+"""
+
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from urllib.error import HTTPError
+
+import pandas as pd
+import pytest
+
+from tests.project import BIASMON, Project, decisions
+from tests.scenarios.paging.shipped import quick_routing, quick_rules
+from tests.servers.alertmanager import Alertmanager, Inbox, alertmanager, inbox
+from tests.servers.postgres import Postgres
+from tests.servers.process import free_port, running, wait_for
+from tests.servers.prometheus import Prometheus, open_url, prometheus
+
+GROUP = 'o\'neil "女" \\ <b>'
+QUOTED = r'''"o'neil \"女\" \\ <b>"'''
+FAIR = {"a": (300, 500), GROUP: (300, 500)}
+BIASED = {"a": (300, 500), GROUP: (120, 500)}  # DI 0.24 / 0.6 = 0.4, DPPL 0.36
+ALL_DENIED = {"a": (0, 500), GROUP: (0, 500)}
+PAGES, TICKETS = "/credit-risk/pages", "/credit-risk/tickets"
+
+
+@dataclass(frozen=True)
+class Stack:
+    folder: Path
+    postgres: Postgres
+    project: Project
+    exporter_port: int
+    scanner_port: int
+    prometheus: Prometheus
+    alertmanager: Alertmanager
+    inbox: Inbox
+
+    def decide(self, name, *windows):
+        """Appends a count window of 1,000 rows for each set of counts."""
+        database, frames = self.project.database, []
+        exists = database.execute("SELECT to_regclass(%s)", [name])[0][0]
+        done = database.execute(f"SELECT count(*) / 1000 FROM {name}")[0][0] if exists else 0
+        for number, counts in enumerate(windows, done):
+            frame = decisions(counts, on=number, version="v2" if counts is BIASED else "v1")
+            # The first window spans days, so the next is never overdue while a test runs.
+            age = timedelta(hours=100 - number) if number else timedelta(days=30)
+            frame["at"] = datetime.now(UTC) - age
+            frames.append(frame)
+        self.project.load(pd.concat(frames), name)
+
+    def monitor(self, name, owner="credit-risk", **keys):
+        keys = {"window": {"rows": 1000}, "schedule": "1s"} | keys
+        return self.project.monitor(name=name, owner=owner, source={"table": name}, **keys)
+
+    @contextmanager
+    def scanning(self, *monitors):
+        self.project.write(*monitors)
+        argv = [BIASMON, "run", "--port", str(self.scanner_port), "-c", self.project.config]
+        with running(argv, self.folder / "scanner.log"):
+            for name in (monitor["name"] for monitor in monitors):
+                self.wait_until(
+                    f'count(biasmon_last_success_timestamp_seconds{{monitor="{name}"}} > 0) == 2'
+                )
+            yield
+
+    def wait_until(self, promql):
+        wait_for(lambda: self.prometheus.query(promql), promql)
+
+    def notifications(self, name, topic):
+        """As (webhook, body), oldest first."""
+        return [
+            (path, body)
+            for path, body in self.inbox.received
+            if (body["groupLabels"].get("monitor"), body["groupLabels"]["topic"]) == (name, topic)
+        ]
+
+    def notified(self, name, topic, status):
+        """Waits until the latest notification has this status, and returns it."""
+
+        def latest():
+            return [n for n in self.notifications(name, topic)[-1:] if n[1]["status"] == status]
+
+        return wait_for(latest, f"a {status} notification on {topic} for {name}")[0]
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    folder, exporter_port, scanner_port = tmp_path_factory.mktemp("stack"), free_port(), free_port()
+    with Postgres() as postgres:
+        database = postgres.create_database()
+        project = Project(folder, database, database.url)
+        project.configure()
+        serve = [BIASMON, "serve", "--port", str(exporter_port), "-c", project.config]
+        with (
+            running(serve, folder / "exporter.log"),
+            inbox() as box,
+            alertmanager(folder, quick_routing(folder, box)) as router,
+            prometheus(
+                folder,
+                exporter_port,
+                replica_ports=[scanner_port],
+                rule_files=[quick_rules(folder)],
+                alertmanager_port=router.port,
+            ) as server,
+        ):
+            yield Stack(folder, postgres, project, exporter_port, scanner_port, server, router, box)
+
+
+def summaries(body):
+    return sorted(alert["annotations"]["summary"] for alert in body["alerts"])
+
+
+def test_biased_rows_call_the_owners_webhook_once_and_fair_rows_resolve_it(stack):
+    policy = {"limits": {"DI": {"min": 0.8}}, "drift": {"baseline": {"windows": 2}}}
+    for name in ("cards", "hiring"):
+        stack.decide(name, FAIR, FAIR)
+    cards = stack.monitor("cards", alerts=policy, segments=["version"])
+    cause = (
+        'Leading cause: version = "v2", which is new. How people were treated there accounts for'
+    )
+    with stack.scanning(cards, stack.monitor("hiring", "people")):
+        assert stack.notifications("cards", "fairness") == []
+
+        stack.decide("cards", BIASED)
+        _, page = stack.notified("cards", "fairness", "firing")
+        drift, limit = summaries(page)
+        assert limit == (
+            f"cards is outside its DI limit for g = {QUOTED}: "
+            f"the latest value is 0.400, and the lower limit is 0.8. {cause} -0.600 of the "
+            "-0.600 change in DI."
+        )
+        # 0.02 + 2 * sqrt(2 * 0.6 * 0.4 / 1000) = 0.064
+        assert drift == (
+            f"cards has drifted on DPPL for g = {QUOTED}: the latest value is 0.360, "
+            f"and the range around its baseline is -0.064 to 0.064. {cause} +0.360 of the "
+            "+0.360 change in DPPL."
+        )
+        assert page["commonLabels"] == {
+            "monitor": "cards",
+            "owner": "credit-risk",
+            "facet": "g",
+            "group": GROUP,
+            "severity": "page",
+            "topic": "fairness",
+        }
+        assert page["commonAnnotations"]["dashboard_url"] == (
+            "http://localhost:3000/d/biasmon-monitor?var-monitor=cards"
+        )
+        assert {alert["annotations"]["runbook_url"] for alert in page["alerts"]} == {
+            "http://localhost:9712/runbook#biasmondrift",
+            "http://localhost:9712/runbook#biasmonlimitbreached",
+        }
+        assert stack.notifications("hiring", "fairness") == []
+
+        stack.decide("hiring", BIASED)
+        stack.notified("hiring", "fairness", "firing")
+        assert stack.notifications("cards", "fairness") == [(PAGES, page)]
+
+        stack.decide("cards", *[FAIR] * 20)
+        stack.notified("cards", "fairness", "resolved")
+    assert {webhook for webhook, _ in stack.notifications("cards", "fairness")} == {PAGES}
+    ((webhook, other),) = stack.notifications("hiring", "fairness")
+    assert (webhook, other["status"]) == ("/fallback/pages", "firing")
+
+
+def test_an_alert_outlasts_an_undefined_value_and_ends_when_its_monitor_is_removed(stack):
+    stack.decide("leases", FAIR, BIASED, ALL_DENIED)
+    stack.decide("kept", FAIR)
+    with stack.scanning(stack.monitor("leases"), stack.monitor("kept")):
+        _, page = stack.notified("leases", "fairness", "firing")
+        assert summaries(page) == [
+            f"leases is outside its DI limit for g = {QUOTED}: "
+            "the latest value is undefined, and the lower limit is 0.8."
+        ]
+        stack.project.write(stack.monitor("kept"))
+        assert stack.notified("leases", "fairness", "resolved")[0] == PAGES
+
+
+def test_bad_data_and_an_incident_that_is_over_are_tickets_and_ack_closes_the_second(stack):
+    stack.decide("mortgages", FAIR, FAIR)
+    with stack.scanning(stack.monitor("mortgages")):
+        half_unknown = {"a": (150, 250), GROUP: (150, 250), None: (300, 500)}
+        stack.decide("mortgages", BIASED, *[FAIR] * 20, half_unknown)
+
+        webhook, ticket = stack.notified("mortgages", "data", "firing")
+        assert webhook == TICKETS
+        assert summaries(ticket) == [
+            "mortgages fails the ATTRIBUTE_COVERAGE check: "
+            "too few rows have a known g (50.0% in the latest window)."
+        ]
+        webhook, ticket = stack.notified("mortgages", "review", "firing")
+        assert webhook == TICKETS
+        assert summaries(ticket) == [
+            f"mortgages had a limit incident on DI for g = {QUOTED} "
+            "that was over before it was found."
+        ]
+
+        stack.project.ok("ack", "mortgages", "--note", "Reviewed.")
+        stack.notified("mortgages", "review", "resolved")
+    assert [body["status"] for _, body in stack.notifications("mortgages", "data")] == ["firing"]
+    assert stack.notifications("mortgages", "fairness") == []
+
+
+def test_stopping_the_scanner_pages_the_owner_and_starting_it_resolves_that(stack):
+    stack.decide("payday", FAIR, FAIR)
+    with stack.scanning(stack.monitor("payday")):
+        stack.wait_until('absent(ALERTS{monitor="payday"})')
+
+    def missed_scans():
+        sent = stack.notifications("payday", "freshness")
+        return [(path, body) for path, body in sent if "missed" in summaries(body)[0]]
+
+    (webhook, page), *_ = wait_for(missed_scans, "the page for a stale scan")
+    assert (webhook, page["status"]) == (PAGES, "firing")
+    assert page["commonLabels"]["alertname"] == "BiasmonScanStale"
+    assert summaries(page)[0].startswith("payday has missed three scans: one had to succeed by 2")
+
+    with stack.scanning(stack.monitor("payday")):
+        stack.notified("payday", "freshness", "resolved")
+
+
+def test_a_store_outage_resolves_nothing_and_a_fix_after_it_does(stack):
+    stack.decide("autos", FAIR, BIASED)
+    with stack.scanning(stack.monitor("autos")):
+        _, page = stack.notified("autos", "fairness", "firing")
+
+        stack.postgres.stop("immediate")
+        try:
+            with pytest.raises(HTTPError, match="503"):
+                open_url(f"http://127.0.0.1:{stack.exporter_port}/metrics", timeout=30)
+            stack.wait_until("absent(biasmon_alert_firing)")
+            # This page takes several evaluations with no gauges, and then Alertmanager's wait.
+            webhook, down = stack.notified(None, "exporter", "firing")
+            assert (webhook, down["commonLabels"]["alertname"]) == (
+                "/fallback/pages",
+                "BiasmonExporterDown",
+            )
+            held = [a for a in stack.alertmanager.alerts() if a["labels"]["topic"] == "fairness"]
+            assert summaries({"alerts": held}) == summaries(page)
+        finally:
+            stack.postgres.start()
+
+        stack.notified(None, "exporter", "resolved")
+        assert [body for _, body in stack.notifications("autos", "fairness")] == [page]
+        stack.decide("autos", *[FAIR] * 20)
+        stack.notified("autos", "fairness", "resolved")

@@ -1,0 +1,57 @@
+"""The runbook and the paging page keep in step with the rules and the command."""
+
+import re
+import shlex
+
+import pytest
+import typer.main
+
+from monitor.cli import app
+from tests.paths import ROOT
+from tests.scenarios.paging.shipped import PROMETHEUS, alert_rules
+
+RUNBOOK, PAGING = ROOT / "docs" / "runbook.md", ROOT / "docs" / "paging.md"
+
+
+def sections(level):
+    text = RUNBOOK.read_text(encoding="utf-8")
+    return dict(re.findall(rf"(?ms)^{level} (\w+)\n(.*?)(?=^##|\Z)", text))
+
+
+def test_each_rule_links_to_a_section_of_its_own_name():
+    rules = alert_rules()
+    assert list(sections("##")) == [rule["alert"] for rule in rules]
+    for rule in rules:
+        assert rule["annotations"]["runbook_url"].endswith(f"#{rule['alert'].lower()}")
+        severity = rule["labels"]["severity"].capitalize()
+        assert sections("##")[rule["alert"]].lstrip().startswith(f"**{severity}.**")
+
+
+def test_each_data_check_has_a_section_and_a_sentence():
+    source = (ROOT / "monitor" / "alerting" / "data.py").read_text(encoding="utf-8")
+    checks = set(re.findall(r'AlertKey\("data", [^)]*"([A-Z_]+)"\)', source))
+    (rule,) = (rule for rule in alert_rules() if rule["alert"] == "BiasmonDataCheck")
+    worded = set(re.findall(r'eq \$labels.metric "(\w+)"', rule["annotations"]["summary"]))
+    assert set(sections("###")) == worded == checks
+
+
+def test_the_table_of_alerts_gives_each_rules_wait_and_labels():
+    row = r"(?m)^\| \[(\w+)\]\(runbook.md#(\w+)\) \|[^|]+\| ?(\w*) \| (\w+) \| (\w+) \|$"
+    assert re.findall(row, PAGING.read_text(encoding="utf-8")) == [
+        (rule["alert"], rule["alert"].lower(), rule.get("for", ""), *rule["labels"].values())
+        for rule in alert_rules()
+    ]
+
+
+@pytest.mark.parametrize(
+    "path", [RUNBOOK, PAGING, PROMETHEUS / "rules_test.yml"], ids=lambda path: path.name
+)
+def test_every_biasmon_command_that_a_reader_is_given_parses(path):
+    text = path.read_text(encoding="utf-8")
+    blocks = "".join(re.findall(r"(?s)```sh\n(.*?)```", text))
+    lines = re.findall(r"(?m)^biasmon .+", blocks) + re.findall(r"`(biasmon [^`]+)`", text)
+    assert lines
+    commands = typer.main.get_command(app).commands
+    for line in lines:
+        _, name, *arguments = shlex.split(line)
+        commands[name].make_context(line, arguments)  # raises on a usage error
