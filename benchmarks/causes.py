@@ -134,8 +134,9 @@ def measure(scenario: Scenario, rows: int, runs: int) -> Outcome:
     true_start = _FIRST_DAY + timedelta(days=CHANGE_DAY)
     results = [
         (
-            (found.leads[0].part.dimension, found.leads[0].part.segment) == scenario.cause,
-            found.leads[0].stands_out,
+            (found.contributions[0].part.dimension, found.contributions[0].part.segment)
+            == scenario.cause,
+            found.contributions[0].stands_out,
             bool(found.began and found.began.earliest <= true_start <= found.began.latest),  # type: ignore[operator]
             found.change.amount.value,
         )

@@ -178,9 +178,9 @@ def audit(
         frame.assign(**{_PREDICTED: model.decisions(frame)}) if model and not decision else frame
     )
     table = frame_table(decided, ReadOptions())
-    found = run_audit(request, lambda _: table, table.name, model.amend if model else None)
+    found = run_audit(request, table, model.amend if model else None)
     if model and decision:
-        model.verify(found.monitor)
+        model.verify(found.spec)
     for warning in found.warnings:
         warnings.warn(warning, stacklevel=2)
     columns = [name for name in AUDIT_FIELDS if name not in _OF_A_MONITOR]
@@ -253,8 +253,7 @@ def proxies(
     found = table_proxies(
         AuditOptions(with_references(facets)),
         ProxyOptions(names, logged, person=None if person is None else str(person), as_flags=False),
-        lambda _: table,
-        table.name,
+        table,
         None if model is None else explainer(frame, names, model),
     )
     for note in found.notes:
@@ -396,13 +395,13 @@ class PipelineResult(MitigationResult):
 
 
 def of_study(study: Study, index: "pd.Index[Any]", notes: Sequence[str]) -> MitigationResult:
-    sample, split = study.bench.sample, np.full(len(index), None, object)
+    sample, split = study.experiment.sample, np.full(len(index), None, object)
     for name, rows in vars(sample.splits).items():
         split[sample.labelled.positions[rows]] = name
     return MitigationResult(
         tidy(study.summary, SUMMARY_FIELDS),
         tidy(study.metrics, ("method", "split", *METRIC_FIELDS)),
-        {method: remedy.model for method, remedy in study.remedies.items()},
+        {method: mitigation.model for method, mitigation in study.mitigations.items()},
         study.chosen,
         pd.Series(split, index, dtype="str", name="split"),
         tuple(notes),
@@ -478,7 +477,7 @@ def mitigate(
     )
     settings.check(request.option)
     table = frame_table(frame, ReadOptions())
-    data = audit_outcomes(request, lambda _: table, table.name)
+    data = audit_outcomes(request, table)
     labelled = read_labelled(request, data)
     inputs = Inputs(
         named_columns([] if features is None else as_names(features), table, "features")
@@ -514,9 +513,9 @@ def as_objective(minimize: Minimize, combine: str, min_accuracy: float | None) -
     return parse_objective(",".join(as_names(minimize or "")), combine, min_accuracy)
 
 
-def warn(study: Study, doubts: Sequence[str]) -> list[str]:
-    """Raise a warning of each doubt, and return them with the study's other notes."""
-    found = [*doubts, *(f"{own.headline} {own.detail}" for own in cautions(study))]
+def warn(study: Study, problems: Sequence[str]) -> list[str]:
+    """Raise a warning of each problem, and return them with the study's other notes."""
+    found = [*problems, *(f"{own.headline} {own.detail}" for own in cautions(study))]
     for text in found:
         warnings.warn(text, stacklevel=3)
     return [*found, *remarks(study)]
@@ -583,8 +582,10 @@ def pipeline(
         training=training_figures,
     )
     table = frame_table(frame, ReadOptions())
-    steps = run_pipeline(request, lambda _: table, table.name, modelling, settings)
-    html = pipeline_page(steps, str(steps.study.bench.sample.labelled.request.outcome), min_cell)
+    steps = run_pipeline(request, table, modelling, settings)
+    html = pipeline_page(
+        steps, str(steps.study.experiment.sample.labelled.request.outcome), min_cell
+    )
     if report is not None:
         write_page(html, Path(report), "report")
     notes = [*warn(steps.study, steps.data.warnings), *steps.notes]

@@ -145,9 +145,11 @@ class Project:
 
     def dump(self):
         """Every row of the store, by table."""
-        with Store(load_config(self.config)).reading() as connection:
+        with Store(load_config(self.config)).reading() as view:
             return {
-                name.removeprefix("biasmon_"): sorted(map(repr, connection.execute(table.select())))
+                name.removeprefix("biasmon_"): sorted(
+                    map(repr, view.connection.execute(table.select()))
+                )
                 for name, table in metadata.tables.items()
             }
 

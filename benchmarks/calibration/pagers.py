@@ -14,8 +14,7 @@ from monitor.core.cube import Cube
 from monitor.core.results import AlertKey
 from monitor.core.windows import Window
 from monitor.metrics.comparison import Comparison
-from monitor.metrics.evidence import point_value
-from monitor.metrics.measure import estimate
+from monitor.metrics.measure import estimate, point_value
 
 Policy = Mapping[str, object]  # an `alerts` section
 Change = tuple[AlertKey, bool]  # an alert, and whether it now fires

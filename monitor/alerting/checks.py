@@ -11,9 +11,9 @@ from monitor.alerting.state import FoldState
 from monitor.core.cube import Cube
 from monitor.core.results import AlertKey, Check
 from monitor.core.windows import Window
-from monitor.metrics.catalogue import split_code
+from monitor.metrics.catalogue import parts_of, split_code
 from monitor.metrics.comparison import Comparison
-from monitor.metrics.evidence import evidence, point_values
+from monitor.metrics.measure import evidence, point_values
 
 RECENT_WINDOWS = 28
 
@@ -65,10 +65,10 @@ def _check(
     bounds = {side.direction: side.bound for side in sides}
     parity = split_code(key.metric)[0].parity
     known = [max(own, key=lambda value: abs(value - parity)) for own in values.values() if own]
-    if key.metric == "EO":
+    if parts := parts_of(key.metric):
         # Each gap drifts within a range of its own, which no one pair of bounds describes.
         bounds = {1: bounds[1]} if key.kind == "limit" else {}
-        known = [max(map(abs, known))] if len(known) == 2 else []
+        known = [max(map(abs, known))] if len(known) == len(parts) else []
     return Check(
         key,
         "firing"

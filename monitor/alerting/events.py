@@ -33,15 +33,15 @@ class Replay:
 
 def announce(replay: Replay, record: Iterable[AlertEvent]) -> list[AlertEvent]:
     announced: dict[AlertKey, list[AlertEvent]] = defaultdict(list)
-    for announcement in record:
-        announced[announcement.transition.key].append(announcement)
+    for event in record:
+        announced[event.transition.key].append(event)
     found: dict[AlertKey, list[Transition]] = defaultdict(list)
     for transition in replay.transitions:
         found[transition.key].append(transition)
     return [
-        announcement
+        event
         for key in sorted({*announced, *found, *replay.firing})
-        for announcement in _reconcile(replay, key, found[key], announced[key])
+        for event in _reconcile(replay, key, found[key], announced[key])
     ]
 
 

@@ -9,8 +9,9 @@ from monitor.alerting.state import FoldState
 from monitor.core.cube import Cube, facet_title
 from monitor.core.results import AlertDetail, AlertKey, Transition
 from monitor.core.windows import Window
+from monitor.metrics.catalogue import parts_of
 from monitor.metrics.comparison import Comparison
-from monitor.metrics.evidence import evidence, point_value
+from monitor.metrics.measure import evidence, point_value
 
 _NO_EVIDENCE = Detector()
 
@@ -67,7 +68,7 @@ def _finding(key: AlertKey, side: Side, comparison: Comparison, firing: bool) ->
     value, bound = point_value(side.part, comparison, side.direction), side.bound
     name = side.part if side.part == key.metric else f"{key.metric} (its {side.part})"
     beyond = "above" if side.direction > 0 else "below"
-    if key.metric == "EO" and key.kind == "limit":
+    if parts_of(key.metric) and key.kind == "limit":
         value, bound, beyond = value and abs(value), abs(bound), "above"
     edge = f"the limit of {bound:g}"
     if side.baseline:

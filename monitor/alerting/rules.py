@@ -6,15 +6,13 @@ from functools import cached_property
 
 from monitor.alerting.detector import threshold_for
 from monitor.config import Monitor
-from monitor.config.choice import judged_codes
+from monitor.config.policy import Limit
 from monitor.core.cube import Cube
-from monitor.core.results import AlertKey, Estimate
+from monitor.core.results import AlertKey, Estimate, Why
 from monitor.core.windows import YEAR, Window, nominal_length
-from monitor.metrics.catalogue import needs_outcomes
+from monitor.metrics.catalogue import needs_outcomes, parts_of
 from monitor.metrics.comparison import Comparison
-from monitor.metrics.evidence import point_values
-from monitor.metrics.measure import estimates
-from monitor.metrics.rates import EO_GAPS
+from monitor.metrics.measure import estimates, point_values
 from monitor.metrics.statistics import Z_95
 
 _SHORTEST_SPAN = timedelta(minutes=1)  # a batch job may give a whole count window one timestamp
@@ -73,21 +71,21 @@ class Rules:
         every = self.monitor.window.every
         span = nominal_length(every) if every else max(window.end - window.start, _SHORTEST_SPAN)
         sides = sum(
-            len(self._limit_sides(code)) if kind == "limit" else 2 * len(_parts(code))
+            len(self._limit_sides(code)) if kind == "limit" else 2 * len(parts_of(code) or [code])
             for kind, code in self._judged
         )
         return threshold_for(YEAR / span, groups * sides, self.monitor.alerts.false_alarms_per_year)
 
     @cached_property
     def _judged(self) -> list[tuple[str, str]]:
-        return judged_codes(self.monitor)
+        return self.monitor.judged
 
     def _limit_sides(self, code: str) -> list[Side]:
         limit = self.monitor.limits[code]
-        low = -limit.max if code == "EO" and limit.max is not None else limit.min
+        low = -limit.max if parts_of(code) and limit.max is not None else limit.min
         return [
             Side(part, direction, float(bound))
-            for part in _parts(code)
+            for part in parts_of(code) or [code]
             for direction, bound in ((-1, low), (1, limit.max))
             if bound is not None
         ]
@@ -102,7 +100,7 @@ class Rules:
         then = next((c for c in pool if (c.facet, c.group_name) == (key.facet, key.group)), None)
         tolerance = float(drift.tolerance[key.metric])
         sides = []
-        for part in _parts(key.metric) if then else ():
+        for part in (parts_of(key.metric) or [key.metric]) if then else ():
             assert then is not None
             # With categories, the range is wide enough for every label's own value.
             found = estimates(part, then)
@@ -119,14 +117,11 @@ class Rules:
         return sides
 
 
-def _parts(code: str) -> tuple[str, ...]:
-    return EO_GAPS if code == "EO" else (code,)
-
-
-def is_outside(monitor: Monitor, code: str, comparison: Comparison, found: Estimate) -> bool | None:
+def is_outside(
+    limit: Limit | None, code: str, comparison: Comparison, found: Estimate
+) -> bool | None:
     """For the value, or any label's. None: there is no limit, or no value."""
-    limit = monitor.limits.get(code)
-    if limit and limit.max is not None and (found.reason or "").startswith("infinite"):
+    if limit and limit.max is not None and Why.INFINITE.covers(found.reason):
         return True
     if limit is None or found.value is None:
         return None

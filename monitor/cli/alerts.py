@@ -32,12 +32,12 @@ def alerts(
     style: Formatting = Format.TABLE,
 ) -> None:
     """Print every alert event, oldest window first."""
-    from monitor.store.reading import ALERT_FIELDS, alert_records, read_zones
+    from monitor.store.reading import ALERT_FIELDS
 
     config, store = open_store(config_path)
-    with store.reading() as connection:
-        names = with_history(monitor, config, list(read_zones(connection)))
-        found = alert_records(connection, names)
+    with store.reading() as view:
+        names = with_history(monitor, config, list(view.zones))
+        found = view.alerts(names)
     wanted = [record for record in found if record["active"] or not firing]
     emit(wanted, ALERT_FIELDS, style, alert_tables)
 
@@ -81,11 +81,10 @@ def ack(
 ) -> None:
     """Record a note on firing alerts and open tickets. It closes tickets, and silences nothing."""
     from monitor.scan.review import acknowledge
-    from monitor.store.reading import read_zones
 
     config, store = open_store(config_path)
-    with store.reading() as connection:
-        known = dict.fromkeys([*config.names, *(read_zones(connection) if monitor else ())])
+    with store.reading() as view:
+        known = dict.fromkeys([*config.names, *(view.zones if monitor else ())])
     filters = {k: v for k, v in {"facet": facet, "group": group, "metric": metric}.items() if v}
     name, author = options.one_of(monitor, known), options.signature(by, note, "--note")
     for record in acknowledge(

@@ -15,7 +15,7 @@ from monitor.cli.cells import footnotes, grids, left_out
 from monitor.cli.options import DEFAULT_CONFIG, Format, MinCell, UnusedConfig, metric_code
 from monitor.cli.output import emit, print_json, printable, say
 from monitor.core.errors import InputError
-from monitor.core.results import Record
+from monitor.core.results import Record, Why
 from monitor.core.wording import quoted
 
 if TYPE_CHECKING:
@@ -107,10 +107,8 @@ def audit(
     config_path: UnusedConfig = DEFAULT_CONFIG,
 ) -> None:
     """Measure one file as one window, with no configuration or store."""
-    from monitor.analysis.audit.options import AuditOptions
+    from monitor.analysis.audit.options import AuditOptions, open_file
     from monitor.analysis.audit.run import AUDIT_FIELDS, run_audit
-    from monitor.sources.files.log import open_tables
-    from monitor.sources.plan import LOG
 
     if report:
         from monitor.outputs.saving import check_destination
@@ -143,7 +141,7 @@ def audit(
         file_format=flags.file_format(encoding, delimiter, decimal, sheet),
         as_flags=True,
     )
-    found = run_audit(request, lambda monitor: open_tables(monitor, "--")[LOG], str(file))
+    found = run_audit(request, open_file(file, request))
     if report:
         _write_report(
             found,
@@ -160,7 +158,7 @@ def audit(
         good = outcome_favorable or favorable
         print_json(clarify_report(found.records, outcome, ",".join(good) if good else None))
     else:
-        tables = partial(audit_tables, file.name, found.monitor.limits, chosen=bool(metric))
+        tables = partial(audit_tables, file.name, found.limits, chosen=bool(metric))
         emit(found.records, AUDIT_FIELDS, Format(style), tables)
     for warning in found.warnings:
         say(f"Warning: {warning}")
@@ -185,7 +183,7 @@ def _write_report(
     from monitor.outputs.report.page import audit_page
     from monitor.outputs.saving import write_page
 
-    if (attributions or prefix) and not found.monitor.features:
+    if (attributions or prefix) and not found.spec.features:
         raise InputError("Attributions go with features. Name those with --feature.")
     proxies = audit_proxies(found, ProxyOptions(attributions=attributions, prefix=prefix))
     least = Reporting().min_cell if min_cell is None else min_cell
@@ -211,7 +209,7 @@ def limits_from(written: list[str]) -> dict[str, dict[str, str]]:
 
 def enforce(found: "Audit", *, explicit: bool, shown: bool) -> None:
     """A gate that could check nothing must not pass. `shown`: the table has listed breaches."""
-    limits = found.monitor.limits
+    limits = found.limits
     limited = [record for record in found.records if record["metric"] in limits]
     if breaches := [record for record in limited if record["breach"]]:
         for record in () if shown else breaches:
@@ -233,7 +231,7 @@ def enforce(found: "Audit", *, explicit: bool, shown: bool) -> None:
     if found.warnings:  # a rule on the wrong scale denies everyone, which looks like parity
         raise InputError("--fail-on-breach can't pass a file with that warning. Mend its cause.")
     for record in limited:
-        if record["reason"] and not record["reason"].startswith("not configured"):
+        if record["reason"] and not Why.NOT_CONFIGURED.covers(record["reason"]):
             what = f"{record['metric']} for {cells.subject(record)}"
             say(f"Warning: {what} was not checked: {record['reason']}.")
 
@@ -242,7 +240,7 @@ def audit_tables(
     name: str, limits: Mapping[str, "Limit"], records: list[Record], *, chosen: bool
 ) -> Iterator[RenderableType]:
     """A metric that lacks a column is shown only if the user has `chosen` the metrics."""
-    usable = [r for r in records if chosen or not (r["reason"] or "").startswith("not configured")]
+    usable = [r for r in records if chosen or not Why.NOT_CONFIGURED.covers(r["reason"])]
     breaches = [record for record in usable if record["breach"]]
     marked = {(None, r["facet"], r["group"], r["metric"]) for r in breaches}
     yield cells.heading(f"{name}: {records[0]['rows']:,} rows")

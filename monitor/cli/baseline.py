@@ -37,7 +37,7 @@ def baseline(
 ) -> None:
     """Accept a new baseline for drift and data alerts, or with no options, list those accepted."""
     from monitor.scan import review
-    from monitor.store.reading import BASELINE_FIELDS, baseline_records
+    from monitor.store.reading import BASELINE_FIELDS
 
     config, store = open_store(config_path)
     chosen = config.monitor(options.one_of(monitor, config.names))
@@ -53,8 +53,8 @@ def baseline(
         )
         resolved = sum(not item.transition.firing and not item.historical for item in news)
         say(f"Accepted. Alerts resolved by it: {resolved}. Limits are unaffected.")
-    with store.reading() as connection:
-        records = baseline_records(connection, chosen)
+    with store.reading() as view:
+        records = view.baselines(chosen)
     emit(records, BASELINE_FIELDS, style, _baseline_tables)
 
 

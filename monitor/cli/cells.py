@@ -127,7 +127,9 @@ def footnotes(records: list[Record]) -> Iterator[RenderableType]:
 
 
 def _is_test(code: str) -> bool:
-    return code.startswith("MCNEMAR")
+    from monitor.metrics.catalogue import METRICS
+
+    return code in METRICS and METRICS[code].is_test
 
 
 def _value(record: Record, marked: Firing) -> Text:

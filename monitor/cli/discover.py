@@ -82,23 +82,21 @@ def discover(
 ) -> None:
     """Find groups whose error or decision rate differs from the rest. Needs no facet."""
     file_format = flags.file_format(encoding, delimiter, decimal, sheet)
-    verdicts = {"decision": decision, "favorable": favorable, "unfavorable": unfavorable}
+    decisions = {"decision": decision, "favorable": favorable, "unfavorable": unfavorable}
     outcomes = {"outcome": outcome, "outcome-favorable": outcome_favorable}
-    of_a_file = {**verdicts, **outcomes, "score": score, "id": id_column, **file_format}
+    of_a_file = {**decisions, **outcomes, "score": score, "id": id_column, **file_format}
     of_a_monitor = {"from": start, "to": end, "stored": stored}
     flags.file_or_monitor(file, monitor, of_a_file, of_a_monitor, config_path)
     if stored:
         fresh = {"feature": feature, "person": person, "ids": ids}
         flags.refuse("needs the source's rows. Drop it, or drop --stored.", fresh)
 
-    from monitor.analysis.audit.options import AuditOptions
+    from monitor.analysis.audit.options import AuditOptions, open_file
     from monitor.analysis.discovery.results import stored_discoveries
     from monitor.analysis.discovery.run import DiscoveryOptions, monitor_discovery, table_discovery
     from monitor.config import load_config
-    from monitor.sources.files.log import open_tables
-    from monitor.sources.plan import LOG
     from monitor.store.connection import Store
-    from monitor.store.reading import Selection
+    from monitor.store.history import Selection
 
     measure = cast("Measure | None", rate and rate.value)
     question = DiscoveryOptions(feature or (), [score] if score else [], measure, person, id_column)
@@ -117,9 +115,7 @@ def discover(
         )
         with id_file(ids, id_column, [file]) as take_ids:
             question = replace(question, take_ids=take_ids)
-            found = table_discovery(
-                request, question, lambda m: open_tables(m, "--")[LOG], str(file)
-            )
+            found = table_discovery(request, question, open_file(file, request))
         print_search(file.name, found, style, ids)
         return
     config = load_config(config_path)

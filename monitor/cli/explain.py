@@ -1,7 +1,7 @@
 """`biasmon explain`: why a gap changed."""
 
 from collections.abc import Iterator
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from typing import Annotated
 
 import typer
@@ -41,8 +41,9 @@ def explain(
     style: Formatting = Format.TABLE,
 ) -> None:
     """Say why a gap changed: who applied, or how they were treated, and since when."""
-    from monitor.analysis.explain import run
+    from monitor.analysis.explain.run import ExplainOptions
     from monitor.analysis.explain.sentences import PART_FIELDS
+    from monitor.scan.review import explain_change
 
     if (before is None) != (after is None):
         raise InputError("--before and --after go together. Give both, or neither.")
@@ -51,8 +52,8 @@ def explain(
     periods = None
     if before is not None and after is not None:
         periods = _span(before, "--before", chosen.zone), _span(after, "--after", chosen.zone)
-    request = run.ExplainOptions(facet, group, metric and metric_code(metric), periods)
-    found = run.explain(chosen, store, request)
+    request = ExplainOptions(facet, group, metric and metric_code(metric), periods)
+    found = explain_change(chosen, store, request, datetime.now(UTC))
     if style is Format.JSON:
         print_json(found)
     else:

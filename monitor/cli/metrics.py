@@ -25,7 +25,7 @@ def metrics(
 
     chosen = [split_code(metric_code(code, "The metric"))[0]] if code else METRICS.values()
     records = [
-        vars(m) | {"needs": m.inputs, "types": list(m.kinds), "aliases": list(m.aliases)}
+        vars(m) | {"needs": m.inputs, "types": list(m.types), "aliases": list(m.aliases)}
         for m in chosen
     ]
     shown = [{name: record[name] for name in _FIELDS} for record in records]

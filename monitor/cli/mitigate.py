@@ -81,8 +81,8 @@ def mitigate(
     """Show what other cutoffs would do to disparity and accuracy. Changes no decision."""
     file_format = flags.file_format(encoding, delimiter, decimal, sheet)
     columns = {"score": score, "outcome": outcome}
-    verdicts = {"favorable": favorable, "unfavorable": unfavorable, "decision": decision}
-    of_a_file = {**columns, **verdicts, "outcome-favorable": outcome_favorable, **file_format}
+    decisions = {"favorable": favorable, "unfavorable": unfavorable, "decision": decision}
+    of_a_file = {**columns, **decisions, "outcome-favorable": outcome_favorable, **file_format}
     flags.file_or_monitor(file, monitor, of_a_file, {"from": start, "to": end}, config_path)
     if file and (lacking := [name for name, own in {**columns, "facet": facet}.items() if not own]):
         raise InputError(f"A file needs --{lacking[0]}. Name its column.")
@@ -99,9 +99,8 @@ def mitigate(
     from monitor.cli.options import open_store
     from monitor.config.monitor import Reporting
     from monitor.outputs.report.cutoffs import SUFFIXES, write_chart
-    from monitor.outputs.report.data import monitor_zone
     from monitor.outputs.saving import check_destination
-    from monitor.store.reading import Selection
+    from monitor.store.history import Selection
 
     request = AuditOptions(
         flags.facets(facet),
@@ -120,16 +119,17 @@ def mitigate(
     if chart:
         check_destination(chart, "--chart", inputs, SUFFIXES)
     if file:
-        evidence = read_file(request, str(file), cutoff, low=low_is_favorable)
+        scored = read_file(request, str(file), cutoff, low=low_is_favorable)
     else:
         config, store = open_store(config_path)
         chosen = config.monitor(monitor or "")
-        since, until = options.period(start, end, monitor_zone(store, chosen.name, None))
+        with store.reading() as view:
+            since, until = options.period(start, end, view.require_history(chosen.name).zone)
         wanted, settings = Selection(start=since, end=until), chosen.report
-        evidence = read_store(
+        scored = read_store(
             store, chosen.name, wanted, request.facets, objective, cutoff, low=low_is_favorable
         )
-    advice = advise(evidence, objective, test_size, seed, training=training)
+    advice = advise(scored, objective, test_size, seed, training=training)
     if chart:
         write_chart(advice, chart, inputs, settings.min_cell)
         say(f"Wrote {chart}.")

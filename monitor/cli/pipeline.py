@@ -90,7 +90,7 @@ def pipeline(
         raise InputError("The --baseline- flags describe a file. Add --baseline FILE.csv.")
     spelled = _spellings(baseline_values or "1,0")
 
-    from monitor.analysis.audit.options import AuditOptions
+    from monitor.analysis.audit.options import AuditOptions, open_file
     from monitor.analysis.mitigation.objective import parse_objective
     from monitor.analysis.mitigation.training.pipeline import (
         Modelling,
@@ -105,8 +105,6 @@ def pipeline(
     from monitor.outputs.report.pipeline import pipeline_page
     from monitor.outputs.saving import check_destination, replacing, write_page
     from monitor.sources.files.formats.files import find_files
-    from monitor.sources.files.log import open_tables
-    from monitor.sources.plan import LOG
 
     read = [stamp.path for stamp in find_files(file)]
     if output:
@@ -136,9 +134,7 @@ def pipeline(
         training=training_figures,
     )
     modelling = Modelling(model, feature or (), exclude or (), categorical or ())
-    steps = run_pipeline(
-        request, lambda m: open_tables(m, "--")[LOG], str(file), modelling, settings
-    )
+    steps = run_pipeline(request, open_file(file, request), modelling, settings)
     study, least = steps.study, Reporting().min_cell if min_cell is None else min_cell
     page = pipeline_page(steps, file.name, least) if output else ""
     if baseline:
@@ -148,8 +144,8 @@ def pipeline(
     if output:
         write_page(page, output, "--output", read)
     emit(study.summary, SUMMARY_FIELDS, style, partial(pipeline_tables, file.name, steps))
-    for doubt in (*steps.data.warnings, *(f"{c.headline} {c.detail}" for c in cautions(study))):
-        say(f"Warning: {doubt}")
+    for problem in (*steps.data.warnings, *(f"{c.headline} {c.detail}" for c in cautions(study))):
+        say(f"Warning: {problem}")
     for note in (*steps.notes, *remarks(study)):
         say(f"Note: {note}")
     if baseline:
@@ -175,7 +171,7 @@ def pipeline_tables(
 
     study = steps.study
     yield cells.heading(
-        f"{name}: {MODELS[steps.model]}, minimising {study.bench.settings.objective}"
+        f"{name}: {MODELS[steps.model]}, minimising {study.experiment.settings.objective}"
     )
     found = verdict(study)
     yield printable(f"{found.headline} {found.detail}")
@@ -195,7 +191,7 @@ def pipeline_tables(
             )
         yield table
     yield ""
-    for record in map(study.tested, study.remedies):
+    for record in map(study.tested, study.mitigations):
         if record["setting"]:
             yield cells.remark(f"{record['method']}: {record['setting']}")
     yield cells.remark("* chosen")

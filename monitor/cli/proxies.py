@@ -64,7 +64,7 @@ def proxies(
     of_a_file = {"facet": facet, "intersection": intersection, **file_format}
     flags.file_or_monitor(file, monitor, of_a_file, {"from": start, "to": end}, config_path)
 
-    from monitor.analysis.audit.options import AuditOptions
+    from monitor.analysis.audit.options import AuditOptions, open_file
     from monitor.analysis.proxies.run import (
         PROXY_FIELDS,
         ProxyOptions,
@@ -72,8 +72,6 @@ def proxies(
         table_proxies,
     )
     from monitor.config import load_config
-    from monitor.sources.files.log import open_tables
-    from monitor.sources.plan import LOG
 
     request = ProxyOptions(
         features=feature or (),
@@ -92,7 +90,7 @@ def proxies(
             file_format=file_format,
             as_flags=True,
         )
-        found = table_proxies(facets, request, lambda m: open_tables(m, "--")[LOG], str(file))
+        found = table_proxies(facets, request, open_file(file, facets))
     else:
         chosen = load_config(config_path).monitor(monitor or "")
         since, until = options.period(start, end, chosen.zone)

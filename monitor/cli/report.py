@@ -28,17 +28,15 @@ def report(
 ) -> None:
     """Write a monitor's findings and their evidence as one self-contained HTML page."""
     from monitor.config.monitor import Reporting
-    from monitor.outputs.report.data import monitor_zone
     from monitor.outputs.report.page import monitor_page
     from monitor.outputs.saving import check_destination, write_page
-    from monitor.store.reading import scanned_monitors
 
     then = options.moment(as_of, "--as-of", UTC)
     config, store = open_store(config_path)
     inputs = [config.path, *filter(None, [store.file])]
     check_destination(output, "--output", inputs)
-    with store.reading() as connection:
-        known = dict.fromkeys([*config.names, *scanned_monitors(connection)])
+    with store.reading() as view:
+        known = dict.fromkeys([*config.names, *view.scanned_monitors()])
     name = options.one_of(monitor, known if monitor else config.names or known)
     settings = next((own.report for own in config.monitors if own.name == name), Reporting())
     if min_cell is not None:
@@ -46,7 +44,8 @@ def report(
     elif broken := [entry for entry in config.broken if entry.name == name]:
         # Its own min_cell can't be read, and the default may suppress less.
         raise InputError(f"{broken[0].error} To report on it meanwhile, give --min-cell.")
-    since, until = options.period(start, end, monitor_zone(store, name, then))
+    with store.reading() as view:
+        since, until = options.period(start, end, view.require_history(name, then).zone)
     page = monitor_page(store, name, settings, start=since, end=until, as_of=then)
     write_page(page, output, "--output", inputs)
     if then and then > datetime.now(UTC):

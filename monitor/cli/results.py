@@ -23,7 +23,7 @@ from monitor.cli.options import (
     with_history,
 )
 from monitor.cli.output import emit
-from monitor.core.results import Record
+from monitor.core.results import Record, Why
 from monitor.core.values import fold
 
 _NOTHING_TO_SHOW = (
@@ -56,13 +56,8 @@ def results(
     style: Formatting = Format.TABLE,
 ) -> None:
     """Print the time series. The table shows the latest window, unless you narrow it down."""
-    from monitor.store.reading import (
-        RESULT_FIELDS,
-        Selection,
-        alert_records,
-        read_zones,
-        result_records,
-    )
+    from monitor.store.history import Selection
+    from monitor.store.reading import RESULT_FIELDS
 
     config, store = open_store(config_path)
     over_time = bool(metric or group or start or end or all_revisions or all_series)
@@ -70,20 +65,20 @@ def results(
         facet=facet,
         groups=[group, fold(group)] if group else [],
         metrics=[metric_code(spelling) for spelling in metric or ()],
-        as_of=options.moment(as_of, "--as-of", UTC),
         all_revisions=all_revisions,
         all_series=all_series,
         latest=style is Format.TABLE and not over_time,
     )
-    with store.reading() as connection:
-        zones = read_zones(connection)
+    then = options.moment(as_of, "--as-of", UTC)
+    with store.reading() as view:
+        zones = view.zones
         names = with_history(monitor, config, list(zones))
         periods = {name: options.period(start, end, zones[name]) for name in names}
         found = chain.from_iterable(
-            result_records(connection, name, zones[name], replace(wanted, start=a, end=b))
+            view.results(name, replace(wanted, start=a, end=b), then)
             for name, (a, b) in periods.items()
         )
-        alerts = alert_records(connection, names) if wanted.latest and not as_of else []
+        alerts = view.alerts(names) if wanted.latest and not as_of else []
         firing = {
             (a["monitor"], a["facet"], a["group"], a["metric"]) for a in alerts if a["active"]
         }
@@ -101,7 +96,7 @@ def latest_tables(records: list[Record], firing: Firing) -> Iterator[RenderableT
     from monitor.metrics.catalogue import needs_outcomes
 
     for monitor, own in grouped(records, itemgetter("monitor")).items():
-        usable = [r for r in own if not (r["reason"] or "").startswith("not configured")]
+        usable = [r for r in own if not Why.NOT_CONFIGURED.covers(r["reason"])]
         by_need = grouped(usable, lambda record: needs_outcomes(record["metric"]))
         newest = _last_window(by_need.get(False) or usable or own)
         yield cells.heading(f"{monitor}: {newest[0]['rows']:,} decisions, {cells.span(newest[0])}")

@@ -17,11 +17,11 @@ def status(
     style: Formatting = Format.TABLE,
 ) -> None:
     """Print each monitor's health; for one monitor, each of its checks too."""
-    from monitor.store.reading import STATUS_FIELDS, status_records
+    from monitor.store.reading import STATUS_FIELDS
 
     config, store = open_store(config_path)
-    with store.reading() as connection:
-        found = status_records(connection, config, monitor, datetime.now(UTC))
+    with store.reading() as view:
+        found = view.status(config, monitor, datetime.now(UTC))
     emit(found, STATUS_FIELDS, style, status_tables)
 
 

@@ -4,23 +4,16 @@ These documents are stored and hashed, so a key added later must be left out whi
 default. Otherwise an upgrade would look like a change to every monitor.
 """
 
-import hashlib
-import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
+from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel
-
-from monitor.config.choice import codes_from_features
 from monitor.config.monitor import Monitor
-
-
-def canonical(document: Any) -> str:
-    return json.dumps(document, sort_keys=True, separators=(",", ":"), default=str)
-
-
-def digest(document: Any) -> str:
-    return hashlib.sha256(canonical(document).encode()).hexdigest()[:16]
+from monitor.config.policy import Policy
+from monitor.core.settings import set_keys
+from monitor.core.values import digest
+from monitor.metrics.spec import Decision, Spec
 
 
 @dataclass(frozen=True)
@@ -48,50 +41,88 @@ def window_definition(monitor: Monitor) -> Definition:
 def extraction_definition(monitor: Monitor) -> Definition:
     """How a window's rows become counts. A change re-reads what the source still has."""
     return Definition(
-        {
+        spec_definition(monitor).document
+        | {
             "log": _log(monitor),
-            "source": _set_keys(monitor.source, "url", "path", "statement_timeout", "query"),
-            "decision": _set_keys(monitor.decision, "adverse"),
-            "attributes": _set_keys(monitor.attributes, "path"),
-            "outcome": _set_keys(monitor.outcome, "path", "matures_after", "missing"),
-            "facets": {
-                name: _set_keys(facet, "estimator") for name, facet in monitor.facets.items()
-            },
-            "intersections": sorted(map(list, monitor.intersections)),
-            "strata": monitor.strata,
-            "segments": sorted(monitor.segments),
-            "features": sorted(monitor.features),
+            "source": set_keys(monitor.source, "url", "path", "statement_timeout", "query"),
+            "attributes": set_keys(monitor.attributes, "path"),
         }
         | _unless_empty(
-            score=monitor.score,
-            terms={name: _set_keys(term, "adverse") for name, term in monitor.terms.items()},
-            from_features=sorted(codes_from_features(monitor)),
+            from_features=sorted(monitor.codes_from_features),
             # Findings can't be replayed from counts, so they are read again if this changes.
             discover=monitor.discover and {"missing": monitor.outcome and monitor.outcome.missing},
         )
     )
 
 
-def policy_definition(monitor: Monitor) -> Definition:
-    """How counts are judged. A change replays from the store."""
-    alerts, drift = monitor.alerts, monitor.alerts.drift
-    adverse = {"": monitor.decision.adverse} | {n: t.adverse for n, t in monitor.terms.items()}
+def spec_definition(spec: Spec) -> Definition:
+    """The part of an extraction definition that any table has, a monitor's log or not."""
     return Definition(
         {
-            "matures_after": monitor.matures_after.total_seconds(),
-            "missing": monitor.outcome.missing if monitor.outcome else None,
-            "limits": {code: _set_keys(limit) for code, limit in monitor.limits.items()},
-            "baseline": drift and _set_keys(drift.baseline),
-            "tolerance": drift and {code: str(t) for code, t in drift.tolerance.items()},
-            "data": alerts.data.model_dump(),
-            "false_alarms_per_year": alerts.false_alarms_per_year,
+            "decision": set_keys(spec.decision, "adverse"),
+            "outcome": set_keys(spec.outcome, "path", "matures_after", "missing"),
+            "facets": {name: set_keys(facet, "estimator") for name, facet in spec.facets.items()},
+            "intersections": sorted(map(list, spec.intersections)),
+            "strata": spec.strata,
+            "segments": sorted(spec.segments),
+            "features": sorted(spec.features),
         }
         | _unless_empty(
-            metrics=list(monitor.metrics),
-            adverse={name: way for name, way in adverse.items() if way},
-            corrected=sorted(n for n, f in monitor.facets.items() if f.estimator == "corrected"),
+            score=spec.score,
+            terms={name: set_keys(term, "adverse") for name, term in spec.terms.items()},
         )
     )
+
+
+def policy_definition(monitor: Monitor) -> Definition:
+    """How counts are judged. A change replays from the store."""
+    return judging_definition(monitor, monitor.alerts)
+
+
+def judging_definition(spec: Spec, policy: Policy) -> Definition:
+    drift, limits = policy.drift, policy.limits_for(spec)
+    adverse = {"": spec.decision.adverse} | {n: t.adverse for n, t in spec.terms.items()}
+    return Definition(
+        {
+            "matures_after": spec.matures_after.total_seconds(),
+            "missing": spec.outcome.missing if spec.outcome else None,
+            "limits": {code: set_keys(limit) for code, limit in limits.items()},
+            "baseline": drift and set_keys(drift.baseline),
+            "tolerance": drift and {code: str(t) for code, t in drift.tolerance.items()},
+            "data": policy.data.model_dump(),
+            "false_alarms_per_year": policy.false_alarms_per_year,
+        }
+        | _unless_empty(
+            metrics=list(spec.metrics),
+            adverse={name: way for name, way in adverse.items() if way},
+            corrected=sorted(n for n, f in spec.facets.items() if f.estimator == "corrected"),
+        )
+    )
+
+
+def stored_settings(stored: Mapping[str, Definition]) -> tuple[Spec, Policy, ZoneInfo]:
+    """What a scan worked under, read back from its window, extraction and policy definitions."""
+    window, counted, policy = (stored[part].document for part in ("window", "extraction", "policy"))
+    adverse, outcome = policy.get("adverse", {}), counted["outcome"]
+    if outcome:
+        outcome = {key: outcome[key] for key in Decision.model_fields if key in outcome}
+        minutes = int(policy["matures_after"] // 60)
+        outcome |= {"missing": policy["missing"], "matures_after": f"{minutes}m"}
+    corrected = {name: {"estimator": "corrected"} for name in policy.get("corrected", ())}
+    spec = {key: own for key, own in counted.items() if key in Spec.model_fields} | {
+        "decision": counted["decision"] | {"adverse": adverse.get("")},
+        "outcome": outcome,
+        "facets": {name: own | corrected.get(name, {}) for name, own in counted["facets"].items()},
+        "terms": {
+            name: own | {"adverse": adverse.get(name)}
+            for name, own in counted.get("terms", {}).items()
+        },
+        "metrics": policy.get("metrics", ()),
+    }
+    alerts = {key: policy[key] for key in ("limits", "false_alarms_per_year")}
+    alerts["drift"] = policy["tolerance"] and {"tolerance": policy["tolerance"]}
+    zone = ZoneInfo(window.get("timezone") or window["source_timezone"] or "UTC")
+    return Spec.model_validate(spec), Policy.model_validate(alerts), zone
 
 
 def baseline_digest(monitor: Monitor) -> str:
@@ -111,23 +142,9 @@ def facets_in_common(one: dict[str, Any], other: dict[str, Any]) -> set[str]:
     return {facet for facet in both if counted(one, facet) == counted(other, facet)}
 
 
-def facet_fingerprint(monitor: Monitor, name: str) -> str:
-    """What a default reference was chosen under. It stays chosen while this stays the same."""
-    keys = _set_keys(monitor.facets[name], "reference", "counterfactual", "estimator")
-    return digest([name, keys])
-
-
 def _unless_empty(**keys: Any) -> dict[str, Any]:
     return {name: value for name, value in keys.items() if value}
 
 
 def _log(monitor: Monitor) -> str | None:
     return monitor.source.table or monitor.source.query
-
-
-def _set_keys(section: BaseModel | None, *left_out: str) -> dict[str, Any] | None:
-    if section is None:
-        return None
-    keys = section.model_dump(exclude=set(left_out), exclude_defaults=True, warnings=False)
-    plain: dict[str, Any] = json.loads(canonical(keys))
-    return plain

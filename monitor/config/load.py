@@ -3,16 +3,14 @@
 import logging
 import threading
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
-
-from monitor.config.choice import check_codes
 from monitor.config.document import Document, expand, read_document
 from monitor.config.monitor import BrokenMonitor, Config, Monitor
 from monitor.config.policy import Policy
-from monitor.config.problems import explain
+from monitor.config.problems import validated
 from monitor.core.errors import InputError
 from monitor.core.logs import log
 from monitor.core.settings import KeyProblemError, Location, Name, Section
@@ -33,7 +31,7 @@ def load_config(path: Path) -> Config:
             f"{path} has no 'monitors:' list. Add one, or draft the file with `biasmon init`."
         )
     _refuse_repeats(document, [key for key in document.repeated_keys if len(key[0]) < 3])
-    file = _validate(_File, document.root, document, ())
+    file = validated(_File, document.root, document.place)
     entries = [_load_monitor(raw, document, ("monitors", i)) for i, raw in enumerate(file.monitors)]
     uses = Counter(entry.name for entry in entries)
     entries = [_named_twice(entry) if uses[entry.name] > 1 else entry for entry in entries]
@@ -52,30 +50,27 @@ def with_policy(monitor: Monitor, path: Path) -> Monitor:
     _refuse_repeats(document, document.repeated_keys)
     headed = isinstance(document.root, dict) and list(document.root) == ["alerts"]
     raw, at = (document.root["alerts"], ("alerts",)) if headed else (document.root, ())
-    policy = _validate(Policy, _expanded(raw, document, at), document, at)
-    proposed = monitor.model_copy(update={"alerts": policy})
+    policy = validated(Policy, _expanded(raw, document, at), partial(_place_under, document, at))
     try:
-        check_codes(proposed)
+        policy.check_against(monitor, at)
     except KeyProblemError as problem:
-        raise InputError(f"{document.place((*at, *problem.location[1:]))} {problem}") from None
-    return proposed
+        raise InputError(f"{document.place(problem.location)} {problem}") from None
+    return monitor.model_copy(update={"alerts": policy})
 
 
 def _load_monitor(raw: Any, document: Document, at: Location) -> Monitor | BrokenMonitor:
+    place = partial(_place_under, document, at)
     try:
         _refuse_repeats(document, [key for key in document.repeated_keys if key[0][:2] == at])
-        monitor: Monitor = _validate(Monitor, _expanded(raw, document, at), document, at)
+        monitor = validated(Monitor, _expanded(raw, document, at), place)
     except InputError as error:
         name = raw.get("name") if isinstance(raw, dict) else None
         return BrokenMonitor(name if isinstance(name, str) else f"monitors[{at[1]}]", error)
-    return monitor.found_at(document, at)
+    return monitor.written_at(place, Path(document.name).parent)
 
 
-def _validate(model: type[BaseModel], raw: Any, document: Document, at: Location) -> Any:
-    try:
-        return model.model_validate(raw)
-    except ValidationError as error:
-        raise explain(error, model, document, at) from None
+def _place_under(document: Document, at: Location, keys: Location) -> str:
+    return document.place((*at, *keys))
 
 
 def _expanded(raw: Any, document: Document, at: Location) -> Any:

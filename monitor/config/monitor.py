@@ -3,46 +3,35 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 from pydantic import (
-    AfterValidator,
-    BeforeValidator,
     Field,
     PlainValidator,
-    PrivateAttr,
     field_validator,
     model_validator,
 )
 
-from monitor.config.choice import check_codes, check_discovery
-from monitor.config.document import Document, expand
+from monitor.config.document import expand
 from monitor.config.policy import Limit, Policy
-from monitor.config.source import Attributes, Outcome, Source
-from monitor.core import caps
-from monitor.core.cube import crossed, facet_title
+from monitor.config.source import Attributes, JoinedOutcome, Source
 from monitor.core.dates import parse_duration, split_period
 from monitor.core.errors import InputError
 from monitor.core.settings import (
     Duration,
     KeyProblemError,
-    Location,
     Moment,
     Name,
-    Names,
     Section,
     Zone,
-    as_list,
 )
 from monitor.core.windows import WindowLength
 from monitor.core.wording import listed, quoted, suggestion
-from monitor.metrics.catalogue import canonical_code
-from monitor.metrics.facet import Facet
-from monitor.metrics.spec import Decision, Term
+from monitor.metrics.catalogue import FROM_FEATURES
+from monitor.metrics.spec import Spec
 
 _MOST_IN_A_WINDOW = {"hours": 87_600, "days": 3_650, "weeks": 520, "months": 120}
 _PRESETS = {
@@ -51,8 +40,6 @@ _PRESETS = {
     "@weekly": "0 0 * * 0",
     "@monthly": "0 0 1 * *",
 }
-
-MetricCode = Annotated[str, AfterValidator(canonical_code)]
 
 
 def _parse_period(raw: Any) -> WindowLength:
@@ -106,29 +93,17 @@ class Reporting(Section):
     race: Name | None = None
 
 
-class Monitor(Section):
+class Monitor(Spec):
     name: str
     owner: Name = "unassigned"
     source: Source
-    decision: Decision
     attributes: Attributes | None = None
-    outcome: Outcome | None = None
-    facets: dict[Name, Facet] = Field(default={}, max_length=caps.FACETS_PER_MONITOR)
-    intersections: tuple[tuple[Name, ...], ...] = Field((), max_length=caps.FACETS_PER_MONITOR)
-    strata: Name | None = None
-    segments: Names = Field((), max_length=caps.SEGMENTS_PER_MONITOR)
-    features: Names = ()
-    score: Name | None = None
-    terms: dict[Name, Term] = Field(default={}, max_length=caps.TERMS_PER_MONITOR)
-    metrics: Annotated[tuple[MetricCode, ...], BeforeValidator(as_list)] = ()
+    outcome: JoinedOutcome | None = None
     discover: bool = False
     window: Windowing
     schedule: Schedule = "*/15 * * * *"
     alerts: Policy = Policy()
     report: Reporting = Reporting()
-
-    _document: Document = PrivateAttr(default_factory=lambda: Document("monitors.yml"))
-    _location: Location = PrivateAttr(default=("monitors", 0))
 
     @field_validator("name")
     @classmethod
@@ -136,12 +111,6 @@ class Monitor(Section):
         if not re.fullmatch(r"\w[\w.-]{0,199}", name) or ".." in name:
             raise ValueError("Use letters, digits, '_', '-' and '.' only: it also names a DAG.")
         return name
-
-    @field_validator("facets", mode="before")
-    @classmethod
-    def _may_be_a_list(cls, raw: Any) -> Any:
-        plain = isinstance(raw, list) and all(isinstance(name, str) for name in raw)
-        return dict.fromkeys(raw) if plain else raw
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
@@ -151,48 +120,42 @@ class Monitor(Section):
                 raise KeyProblemError(
                     (key, side.given[0]), f"can't be joined to this kind of source. Use {wanted}."
                 )
-        check_discovery(self)
-        check_codes(self)
-        if self.outcome and self.outcome.type != self.decision.type:
-            raise KeyProblemError(
-                ("outcome", "type"), f"must be the decision's type, {self.decision.type}. Set it."
-            )
-        if self.decision.type != "binary" and any(f.counterfactual for f in self.facets.values()):
-            raise KeyProblemError(("facets",), "has a counterfactual. It needs a binary decision.")
+        self._check_discovery()
+        self.alerts.check_against(self, ("alerts",))
         for key, facet in (("sex", self.report.sex), ("race", self.report.race)):
             if facet and facet not in self.facets:
                 raise KeyProblemError(
                     ("report", key), f"is {quoted(facet)}. Use a facet: {listed(self.facets)}."
                 )
-        names = set(self.facets)
-        for index, parts in enumerate(self.intersections):
-            at = ("intersections", index)
-            if strangers := [part for part in parts if part not in self.facets]:
-                raise KeyProblemError(
-                    at, f"names {listed(strangers)}. Use facets: {listed(self.facets)}."
-                )
-            if len(parts) < 2 or len(set(parts)) < len(parts):
-                raise KeyProblemError(at, "needs two or more different facets, as in [sex, race].")
-            if sum(self.facets[part].inferred for part in parts) > 1:
-                raise KeyProblemError(
-                    at, "crosses two inferred facets, whose joint probability is unknown. Drop it."
-                )
-            if crossed(parts) in names:
-                raise KeyProblemError(at, f"repeats {quoted(crossed(parts))}. Keep one of them.")
-            names.add(crossed(parts))
         return self
 
-    def found_at(self, document: Document, location: Location) -> Self:
-        self._document, self._location = document, location
-        return self
+    def _check_discovery(self) -> None:
+        """Discovery has what it needs, and only a monitor that runs it goes without facets."""
+        if self.discover and not self.features:
+            raise KeyProblemError(
+                ("discover",), "needs features. List the columns to search there."
+            )
+        if self.discover and self.decision.type != "binary":
+            raise KeyProblemError(
+                ("discover",), "needs a binary decision. Drop it, or set favorable."
+            )
+        if self.facets:
+            return
+        if not self.discover:
+            raise KeyProblemError(
+                ("facets",),
+                "is missing. Name a protected attribute or, if there is none, set discover: true.",
+            )
+        unused = {(key,): getattr(self, key) for key in ("strata", "segments", "score", "terms")}
+        for place, given in (*unused.items(), (("alerts", "drift"), self.alerts.drift)):
+            if given:
+                raise KeyProblemError(place, "is for comparing groups. Drop it, or add facets.")
 
-    def place(self, *keys: str | int) -> str:
-        """Where one of this monitor's keys is written, to begin an error with."""
-        return self._document.place((*self._location, *keys))
-
-    def file(self, path: str) -> Path:
-        """A path from the configuration, which is relative to the configuration's folder."""
-        return Path(self._document.name).parent / Path(path).expanduser()
+    @property
+    def spec(self) -> Spec:
+        """What it measures, apart from its log, to count another table in the same way."""
+        alone = Spec.model_construct(**{key: getattr(self, key) for key in Spec.model_fields})
+        return alone.written_at(self._place, self._folder)
 
     def source_url(self) -> str:
         return expand(self.source.url or "", self.place("source", "url"))
@@ -206,43 +169,22 @@ class Monitor(Section):
         return (moment if moment.tzinfo else moment.replace(tzinfo=self.zone)).astimezone(UTC)
 
     @property
-    def all_facets(self) -> dict[str, tuple[str, ...]]:
-        """Every facet and intersection, with the plain facets that it is made of."""
-        plain = {name: (name,) for name in self.facets}
-        return plain | {crossed(parts): parts for parts in self.intersections}
-
-    @property
-    def estimators(self) -> dict[str, str]:
-        """Each facet or intersection that is inferred, with its estimator."""
-        return {
-            name: self.facets[part].estimator
-            for name, parts in self.all_facets.items()
-            for part in parts
-            if self.facets[part].inferred
-        }
-
-    def title(self, facet: str) -> str:
-        return facet_title(facet, inferred=facet in self.estimators)
-
-    @property
-    def dimensions(self) -> tuple[str, ...]:
-        """The columns that each facet is broken down by: strata, then segments."""
-        return tuple(dict.fromkeys(filter(None, (self.strata, *self.segments))))
-
-    @property
-    def matures_after(self) -> timedelta:
-        return self.outcome.matures_after if self.outcome else timedelta(0)
-
-    @property
     def seals_after(self) -> timedelta:
         return self.matures_after + self.window.revise_for
 
     @property
     def limits(self) -> dict[str, Limit]:
-        """Where no value is the favorable one, the default limit on DI has two sides."""
-        if self.decision.type == "binary" or "limits" in self.alerts.model_fields_set:
-            return self.alerts.limits
-        return {"DI": Limit(min=Decimal("0.8"), max=Decimal("1.25"))}
+        return self.alerts.limits_for(self)
+
+    @property
+    def judged(self) -> list[tuple[str, str]]:
+        return self.alerts.judged(self)
+
+    @property
+    def codes_from_features(self) -> set[str]:
+        """The costly metrics to work out from each window's sample: only those that are wanted."""
+        wanted = {*self.codes, *(code for _, code in self.judged)}
+        return wanted.intersection(FROM_FEATURES) if self.features else set()
 
 
 @dataclass(frozen=True)

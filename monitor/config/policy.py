@@ -5,8 +5,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from monitor.core.settings import KeyProblemError, Moment, Name, Section
-from monitor.metrics.catalogue import canonical_code, split_code
+from monitor.core.settings import KeyProblemError, Location, Moment, Name, Section
+from monitor.metrics.catalogue import canonical_code, parts_of, split_code
+from monitor.metrics.spec import Spec
 
 
 def _keyed_by_code(raw: Any) -> Any:
@@ -37,6 +38,10 @@ class Limit(Section):
         if self.min is not None and self.max is not None and self.min >= self.max:
             raise KeyProblemError(("min",), f"is {self.min}. Set it below max, {self.max}.")
         return self
+
+    @property
+    def bounds(self) -> list[float]:
+        return [float(bound) for bound in (self.min, self.max) if bound is not None]
 
 
 class BaselineChoice(Section):
@@ -79,7 +84,7 @@ class Policy(Section):
     @model_validator(mode="after")
     def _limits_can_be_crossed(self) -> Self:
         for code, limit in self.limits.items():
-            if code == "EO" and limit.min is not None:
+            if parts_of(code) and limit.min is not None:
                 raise KeyProblemError(("limits", code), "has a min, but 0 is parity. Use max.")
             parity = split_code(code)[0].parity
             if (limit.min or 0) > parity or (limit.max is not None and limit.max < parity):
@@ -89,3 +94,30 @@ class Policy(Section):
                     "min against max, and write fractions, not percentages.",
                 )
         return self
+
+    def limits_for(self, spec: Spec) -> dict[str, Limit]:
+        """Where no value is the favorable one, the default limit on DI has two sides."""
+        if spec.decision.type == "binary" or "limits" in self.model_fields_set:
+            return self.limits
+        return {"DI": Limit(min=Decimal("0.8"), max=Decimal("1.25"))}
+
+    def judged(self, spec: Spec) -> list[tuple[str, str]]:
+        """The kind and metric of each limit and drift alert that the spec's columns allow."""
+        drifting = self.drift.tolerance if self.drift else {}
+        kinds = (("limit", self.limits_for(spec)), ("drift", drifting)) if spec.facets else ()
+        return [(kind, c) for kind, codes in kinds for c in sorted(codes) if not spec.lacks(c)]
+
+    def check_against(self, spec: Spec, at: Location) -> None:
+        """Every term that a code names exists, and every limit lies where its metric can."""
+        for code in self.drift.tolerance if self.drift else ():
+            spec.check_term(code, (*at, "drift", "tolerance", code))
+        for code, limit in self.limits.items():
+            spec.check_term(code, (*at, "limits", code))
+            lowest, highest = split_code(code)[0].bounds
+            for side, bound in (("min", limit.min), ("max", limit.max)):
+                if spec.type_of(code) != "number" and not lowest <= (bound or 0) <= highest:
+                    raise KeyProblemError(
+                        (*at, "limits", code, side),
+                        f"is {bound}. Use a number between {lowest:.3g} and {highest:.3g}: limits "
+                        "are fractions, not percentages.",
+                    )

@@ -1,15 +1,15 @@
 """Validation failures, put as sentences that name the place, the value and the fix."""
 
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from monitor.config.document import Document
 from monitor.core.errors import InputError
-from monitor.core.settings import KeyProblemError, Location
+from monitor.core.settings import KeyProblemError, Location, Place
 from monitor.core.wording import listed, quoted, suggestion
 
+_Model = TypeVar("_Model", bound=BaseModel)
 _MOST_SHOWN = 4
 _SECRET_KEYS = {"url", "store", "source"}
 _FIXES = {
@@ -26,26 +26,29 @@ _FIXES = {
 }
 
 
-def explain(
-    error: ValidationError, model: type[BaseModel], document: Document, at: Location
-) -> InputError:
+def validated(model: type[_Model], raw: Any, place: Place) -> _Model:
+    try:
+        return model.model_validate(raw)
+    except ValidationError as error:
+        raise _explained(error, model, place) from None
+
+
+def _explained(error: ValidationError, model: type[BaseModel], place: Place) -> InputError:
     # A misspelled key is also a missing one; the misspelling is the useful report.
     details = sorted(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
-    sentences = [_sentence(detail, model, document, at) for detail in details[:_MOST_SHOWN]]
+    sentences = [_sentence(detail, model, place) for detail in details[:_MOST_SHOWN]]
     if len(details) > _MOST_SHOWN:
         sentences.append(f"{len(details) - _MOST_SHOWN} more problems follow these.")
     return InputError(" ".join(sentences))
 
 
-def _sentence(
-    detail: ErrorDetails, model: type[BaseModel], document: Document, at: Location
-) -> str:
+def _sentence(detail: ErrorDetails, model: type[BaseModel], place_of: Place) -> str:
     inside = tuple(step for step in detail["loc"] if step != "[key]")
-    place = document.place((*at, *inside))
+    place = place_of(inside)
     context = detail.get("ctx", {})
     cause = context.get("error")
     if isinstance(cause, KeyProblemError):
-        return f"{document.place((*at, *inside, *cause.location))} {cause}"
+        return f"{place_of((*inside, *cause.location))} {cause}"
     if detail["type"] == "missing":
         return f"{place} is missing. Add it."
     if detail["type"] == "extra_forbidden":

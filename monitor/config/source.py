@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from monitor.core.settings import Duration, KeyProblemError, Name, Section, Zone
 from monitor.core.wording import listed
-from monitor.metrics.spec import Decision
+from monitor.metrics.spec import Outcome
 
 
 class FileFormat(Section):
@@ -89,12 +89,5 @@ class Attributes(SideTable):
         return self
 
 
-class Outcome(Decision, SideTable):
-    matures_after: Duration = timedelta(0)
-    missing: Literal["unknown", "favorable", "unfavorable"] = "unknown"
-
-    @model_validator(mode="after")
-    def _can_assume(self) -> Self:
-        if self.type != "binary" and self.missing != "unknown":
-            raise KeyProblemError(("missing",), "is for binary outcomes only. Drop it.")
-        return self
+class JoinedOutcome(Outcome, SideTable):
+    """Outcomes in the log itself, or in a table beside it."""

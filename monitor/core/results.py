@@ -1,8 +1,12 @@
 """What is concluded from counts: pairs, measurements and alerts."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
+from enum import Enum
 from typing import Any, Literal, NamedTuple
+
+from monitor.core.values import canonical
 
 Cause = Literal["window", "backfill", "revision", "config", "baseline"]
 
@@ -24,6 +28,39 @@ class Pairs:
 Pairings = dict[tuple[str, str], Pairs]  # by (facet, group)
 
 
+class Why(Enum):
+    """Why a metric has no value. Each member's value opens the message that people read."""
+
+    NOT_CONFIGURED = "not configured: "  # a column that it needs was not named
+    NOT_DEFINED = "not defined: "  # it has no meaning for this kind of decision or facet
+    NOT_IDENTIFIABLE = "not identifiable: "  # no amount of such data could give it
+    INFINITE = "infinite: "
+    NO_DATA = ""  # these rows don't give it, and others may
+
+    def because(self, detail: str) -> "Reason":
+        reason = Reason(self.value + detail)
+        reason.why = self
+        return reason
+
+    def covers(self, reason: "Reason | None") -> bool:
+        return reason is not None and reason.why is self
+
+
+class Reason(str):
+    """A message that knows its `Why`. It is printed and stored as plain text."""
+
+    why = Why.NO_DATA
+
+    @classmethod
+    def decode(cls, stored: str) -> "Reason":
+        why = next(why for why in Why if stored.startswith(why.value))
+        return why.because(stored.removeprefix(why.value))
+
+    @property
+    def detail(self) -> str:
+        return self.removeprefix(self.why.value)
+
+
 @dataclass(frozen=True)
 class Estimate:
     """A value with its 95% interval, or the reason that there is none."""
@@ -32,7 +69,7 @@ class Estimate:
     low: float | None = None
     high: float | None = None
     p_value: float | None = None
-    reason: str | None = None
+    reason: Reason | None = None
     detail: dict[str, Any] | None = None
     # For alerts on metrics that have no score test. These three are not stored.
     error: float = 0.0  # its standard error
@@ -90,7 +127,7 @@ class AlertEvent:
     transition: Transition
     cause: Cause
     historical: bool
-    order: tuple[datetime, int]  # where it stands among the alert's other announcements
+    order: tuple[datetime, int]  # where it stands among the alert's other events
     explanation: dict[str, Any] | None = None  # of an alert that starts, as `explain` prints it
 
 
@@ -105,3 +142,11 @@ class Check:
     pooled: float | None = None  # the metric over recent windows together
     detectable_gap: float | None = None
     inferred: bool = False
+
+
+def encode_pairs(pairings: Pairings) -> str:
+    return canonical([[*key, asdict(pairs)] for key, pairs in sorted(pairings.items())])
+
+
+def decode_pairs(text: str) -> Pairings:
+    return {(facet, group): Pairs(**pairs) for facet, group, pairs in json.loads(text)}

@@ -1,6 +1,9 @@
 """The base of every section of settings, and the types of value that sections share."""
 
+import json
+from collections.abc import Callable
 from datetime import datetime, timedelta
+from itertools import combinations
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -14,13 +17,14 @@ from pydantic import (
 )
 
 from monitor.core.dates import parse_duration, parse_moment
-from monitor.core.values import Range, Values, parse_selector
-from monitor.core.wording import suggestion
+from monitor.core.values import Range, Values, canonical, parse_selector
+from monitor.core.wording import listed, suggestion
 
 Duration = Annotated[timedelta, PlainValidator(parse_duration)]
 Moment = Annotated[datetime, PlainValidator(parse_moment)]
 
-Location = tuple[str | int, ...]
+Location = tuple[str | int, ...]  # the keys and indexes that lead to a value
+Place = Callable[[Location], str]  # how the user wrote one: as a line of a file, or as a flag
 
 
 def _as_written(selector: Values | Range) -> list[str] | str:
@@ -63,3 +67,27 @@ def as_list(raw: Any) -> Any:
 Zone = Annotated[str, AfterValidator(_known_zone)]
 Name = Annotated[str, AfterValidator(_not_blank)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(as_list)]
+
+
+def set_keys(section: BaseModel | None, *left_out: str) -> dict[str, Any] | None:
+    """The keys that differ from their defaults, as plain values."""
+    if section is None:
+        return None
+    keys = section.model_dump(exclude=set(left_out), exclude_defaults=True, warnings=False)
+    plain: dict[str, Any] = json.loads(canonical(keys))
+    return plain
+
+
+def check_disjoint(location: tuple[str, ...], selectors: dict[str, Selector]) -> None:
+    for (name, one), (other_name, other) in combinations(selectors.items(), 2):
+        if isinstance(one, Values) != isinstance(other, Values):
+            raise KeyProblemError(
+                location,
+                f"mixes a list and a rule in {listed([name, other_name])}. Use lists for all, "
+                "or rules for all.",
+            )
+        if one.overlaps(other):
+            raise KeyProblemError(
+                location,
+                f"lets one value be both {listed([name, other_name])}. Give it to only one.",
+            )

@@ -1,11 +1,14 @@
 """When two spellings are the same value, and which values a list or a rule selects."""
 
+import hashlib
+import json
 import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from math import isfinite, nan
 from typing import Any
 
 # A leading zero marks a code, such as a ZIP, so "010" is not the number 10.
@@ -99,3 +102,25 @@ def _parse_range(text: str) -> Range:
     if not _satisfiable(comparisons):
         raise ValueError("No number passes this rule. Put the smaller bound after the '>'.")
     return Range(tuple(sorted(comparisons, reverse=True)))
+
+
+def canonical(document: Any) -> str:
+    return json.dumps(document, sort_keys=True, separators=(",", ":"), default=str)
+
+
+def digest(document: Any) -> str:
+    return hashlib.sha256(canonical(document).encode()).hexdigest()[:16]
+
+
+def parse_number(text: str | None) -> float:
+    """The finite number that a source's text spells, or NaN. "2024_01" is a code, and no number."""
+    try:
+        number = float(text) if text and "_" not in text else nan
+    except ValueError:
+        return nan
+    return number if isfinite(number) else nan
+
+
+def words_of(name: str) -> str:
+    """A column's name as plain words: both "appliedAt" and "applied_at" are "applied at"."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower().strip()

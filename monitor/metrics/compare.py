@@ -1,4 +1,4 @@
-"""Cutting a cube into comparisons."""
+"""Cutting a cube into comparisons: which groups there are, and each beside its reference."""
 
 import json
 from collections import defaultdict
@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from monitor.config import Monitor
-from monitor.config.fingerprints import facet_fingerprint
 from monitor.core import caps
 from monitor.core.cube import (
     DECISIONS,
@@ -28,6 +26,7 @@ from monitor.core.cube import (
     with_outcome,
 )
 from monitor.core.errors import InputError
+from monitor.core.results import Reason, Why
 from monitor.metrics.comparison import (
     Comparison,
     Confusion,
@@ -37,6 +36,7 @@ from monitor.metrics.comparison import (
     Stratum,
 )
 from monitor.metrics.inferred import Weights, not_negative, scaled_pair
+from monitor.metrics.spec import Spec
 from monitor.metrics.statistics import Rate
 
 YES, NO = State.FAVORABLE, State.UNFAVORABLE
@@ -51,37 +51,44 @@ Roster = dict[str, list[str]]  # for each facet, the groups declared or seen so 
 
 
 def compare(
-    monitor: Monitor, cube: Cube, roster: Roster, references: Mapping[str, str], *, mature: bool
+    spec: Spec, cube: Cube, roster: Roster, references: Mapping[str, str], *, mature: bool
 ) -> list[Comparison]:
     """Every group on the roster beside its facet's reference."""
-    assumed = with_assumed_outcomes(monitor, cube) if mature else cube
+    assumed = with_assumed_outcomes(spec, cube) if mature else cube
     comparisons = []
-    for facet, parts in monitor.all_facets.items():
+    for facet, parts in spec.all_facets.items():
         if (reference := reference_of(parts, references)) is None:
             continue
-        source, recorded = _Facet(monitor, assumed, facet, reference), cube.groups(facet)
-        weights = Weights(monitor, assumed, facet) if facet in monitor.estimators else None
+        source, recorded = _Facet(spec, assumed, facet, reference), cube.groups(facet)
+        weights = Weights(spec, assumed, facet) if facet in spec.estimators else None
         for group in (group for group in roster.get(facet, ()) if group != reference):
             d, a = (Confusion.of(recorded.get(g, NO_ROWS)) for g in (group, reference))
             no_outcomes, inferred = one_sided_outcomes(d, a, assumed is not cube), None
             if weights:
                 scaled, inferred = scaled_pair(weights, group, reference)
-                source = _Facet(monitor, scaled, facet, reference, inferred)
+                source = _Facet(spec, scaled, facet, reference, inferred)
                 no_outcomes = no_outcomes or inferred.few_outcomes
             comparisons.append(source.comparison(group, no_outcomes))
     return comparisons
 
 
-def with_assumed_outcomes(monitor: Monitor, cube: Cube) -> Cube:
+def compare_all(
+    spec: Spec, cube: Cube, references: Mapping[str, str], *, mature: bool
+) -> list[Comparison]:
+    """Every group that is declared, or that this cube has."""
+    return compare(spec, cube, extend_roster(spec, {}, cube), references, mature=mature)
+
+
+def with_assumed_outcomes(spec: Spec, cube: Cube) -> Cube:
     """A mature cube, with missing outcomes counted as the configuration says."""
-    if monitor.outcome and monitor.outcome.missing != "unknown":
-        return cube.assuming_missing(State[monitor.outcome.missing.upper()])
+    if spec.outcome and spec.outcome.missing != "unknown":
+        return cube.assuming_missing(State[spec.outcome.missing.upper()])
     return cube
 
 
 @dataclass
 class _Facet:
-    monitor: Monitor
+    spec: Spec
     cube: Cube
     name: str
     reference: str
@@ -99,14 +106,14 @@ class _Facet:
     def _pair(self, group: str, dimension: str) -> tuple[Breakdown, Breakdown]:
         return self._margins[dimension, group], self._margins[dimension, self.reference]
 
-    def comparison(self, group: str, no_outcomes: str | None) -> Comparison:
-        monitor = self.monitor
+    def comparison(self, group: str, no_outcomes: Reason | None) -> Comparison:
+        spec = self.spec
         d, a = (own.get(None, NO_ROWS) for own in self._pair(group, UNDIVIDED))
         bare = Comparison(
             self.name, group, self.reference, Confusion(), Confusion(), inferred=self.inferred
         )
         observed = None
-        if monitor.outcome:
+        if spec.outcome:
             d_seen, a_seen = (Confusion(with_outcome(c, YES), with_outcome(c, NO)) for c in (d, a))
             observed = replace(
                 bare, group=d_seen, reference=a_seen, strata=self._strata(group, with_outcome)
@@ -122,14 +129,14 @@ class _Facet:
             neighbours=self.cube.sums.get((self.name, group, NEIGHBOURS)),
             terms=self._terms(bare),
         )
-        if monitor.decision.type == "number":
+        if spec.decision.type == "number":
             seen = observed and replace(observed, numbers=self._numbers(group, OUTCOMES))
             numbers, high = (
                 self._numbers(group, DECISIONS),
-                monitor.decision.adverse == "high",
+                spec.decision.adverse == "high",
             )
             return replace(plain, numbers=numbers, high_is_adverse=high, observed=seen)
-        if monitor.decision.type == "categories":
+        if spec.decision.type == "categories":
             rows = self._labelled(group, DECISIONS)
             outcomes = [_projected(own, lambda key: (key[1], None, key[2])) for own in rows]
             seen = observed and replace(observed, labels=self._labels(bare, outcomes))
@@ -142,19 +149,19 @@ class _Facet:
     def _strata(
         self, group: str, count: Callable[[Counts, State], float]
     ) -> tuple[Stratum, ...] | None:
-        if not self.monitor.strata:
+        if not self.spec.strata:
             return None
         d, a = (
             {name: (count(counts, YES), count(counts, NO)) for name, counts in own.items()}
-            for own in self._pair(group, self.monitor.strata)
+            for own in self._pair(group, self.spec.strata)
         )
         return _strata(d, a)
 
     def _terms(self, bare: Comparison) -> dict[str, Comparison]:
         group, terms = bare.group_name, {}
-        if self.monitor.score:
+        if self.spec.score:
             terms[SCORE] = replace(bare, numbers=self._numbers(group, SCORE))
-        for name, term in self.monitor.terms.items():
+        for name, term in self.spec.terms.items():
             if term.type == "number":
                 numbers = self._numbers(group, term_dimension(name))
                 terms[name] = replace(bare, numbers=numbers, high_is_adverse=term.adverse == "high")
@@ -201,7 +208,7 @@ class _Facet:
                 cells.append(Confusion.of(not_negative(counts) if self.inferred else tuple(counts)))
                 strata.append({name: [max(n, 0) for n in both] for name, both in within.items()})
             flips = self.cube.sums.get((self.name, bare.group_name, NEIGHBOURS + label))
-            within_strata = _strata(*strata) if self.monitor.strata else None
+            within_strata = _strata(*strata) if self.spec.strata else None
             labels[label] = replace(
                 bare, group=cells[0], reference=cells[1], strata=within_strata, neighbours=flips
             )
@@ -234,17 +241,17 @@ def _counterfactuals(by_state: Breakdown) -> Counterfactuals:
     return Counterfactuals(round(rows), round(decided(no, YES)), gained=round(decided(yes, NO)))
 
 
-def one_sided_outcomes(d: Confusion, a: Confusion, assumed: bool) -> str | None:
+def one_sided_outcomes(d: Confusion, a: Confusion, assumed: bool) -> Reason | None:
     """When only one kind of decision gets outcomes, error rates are equal by construction.
 
     Where the missing ones are `assumed`, a good model leaves few recorded on one side, rightly.
     """
     if found := _lone_side([d, a], assumed, least=0):
-        return f"not identifiable: {found} decisions have outcomes"
+        return Why.NOT_IDENTIFIABLE.because(f"{found} decisions have outcomes")
     # One group alone can be so, which would look like a gap. A small one may be so by chance.
     for own, who in ((d, "group"), (a, "reference")) if not assumed else ():
         if found := _lone_side([own], assumed, least=_LEAK_RATIO):
-            return f"not identifiable: in the {who}, {found} decisions have outcomes"
+            return Why.NOT_IDENTIFIABLE.because(f"in the {who}, {found} decisions have outcomes")
     return None
 
 
@@ -261,15 +268,15 @@ def _lone_side(groups: Sequence[Confusion], assumed: bool, least: int) -> str | 
     return None
 
 
-def extend_roster(monitor: Monitor, roster: Roster, cube: Cube) -> Roster:
+def extend_roster(spec: Spec, roster: Roster, cube: Cube) -> Roster:
     """The roster with this cube's groups in it, so a group that vanishes is listed with n 0."""
     extended = {}
-    for facet, parts in monitor.all_facets.items():
-        declared = monitor.facets[facet].declared if len(parts) == 1 else []
+    for facet, parts in spec.all_facets.items():
+        declared = spec.facets[facet].declared if len(parts) == 1 else []
         extended[facet] = sorted(declared or {*roster.get(facet, ()), *cube.groups(facet)})
         most = caps.GROUPS_PER_FACET if len(parts) == 1 else caps.GROUPS_PER_INTERSECTION
         if len(extended[facet]) > most:
-            place = monitor.place(*(("facets", facet) if len(parts) == 1 else ("intersections",)))
+            place = spec.place(*(("facets", facet) if len(parts) == 1 else ("intersections",)))
             raise InputError(
                 f"{place}: {facet} has had more than the limit of {most:,} groups. Pool its "
                 "values under groups:."
@@ -284,19 +291,24 @@ def reference_of(parts: Sequence[str], references: Mapping[str, str]) -> str | N
     return references[parts[0]] if len(parts) == 1 else crossed(references[p] for p in parts)
 
 
-def references_for(monitor: Monitor, defaults: Mapping[str, str]) -> dict[str, str]:
+def references_for(spec: Spec, defaults: Mapping[str, str]) -> dict[str, str]:
     """Each facet's reference: the configured one, or the default that an earlier scan fixed."""
     chosen = {
-        name: facet.reference_group or defaults.get(facet_fingerprint(monitor, name))
-        for name, facet in monitor.facets.items()
+        name: facet.reference_group or defaults.get(spec.facet_fingerprint(name))
+        for name, facet in spec.facets.items()
     }
     return {name: reference for name, reference in chosen.items() if reference}
 
 
-def largest_groups(monitor: Monitor, pooled: Cube) -> dict[str, str]:
+def largest_groups(spec: Spec, pooled: Cube) -> dict[str, str]:
     """A default reference for each facet that needs one and has rows."""
     return {
-        facet_fingerprint(monitor, name): max(sorted(groups), key=lambda g: sum(groups[g]))
-        for name, facet in monitor.facets.items()
+        spec.facet_fingerprint(name): max(sorted(groups), key=lambda g: sum(groups[g]))
+        for name, facet in spec.facets.items()
         if not facet.reference and (groups := pooled.groups(name))
     }
+
+
+def references_in(spec: Spec, cube: Cube) -> dict[str, str]:
+    """Each facet's reference: the configured one, or this cube's largest group."""
+    return references_for(spec, largest_groups(spec, cube))

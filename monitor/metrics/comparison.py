@@ -5,12 +5,16 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from monitor.core.cube import SCALE, Counts, State, decided, slot
+from monitor.core.results import Pairs, Reason, Why
 from monitor.metrics.statistics import Rate
 
 
 @dataclass(frozen=True)
 class Confusion:
-    """A group's valid decisions, and the confusion matrix of those that have an outcome."""
+    """A group's valid decisions, and the confusion matrix of those that have an outcome.
+
+    A bootstrap or a search for cutoffs puts arrays in place of the counts, to try many at once.
+    """
 
     favorable: float = 0
     unfavorable: float = 0
@@ -25,9 +29,17 @@ class Confusion:
         cells = ((yes, yes), (no, yes), (yes, no), (no, no))
         return cls(decided(counts, yes), decided(counts, no), *(counts[slot(*c)] for c in cells))
 
+    @classmethod
+    def of_matrix(cls, tp: Any, fn: Any, fp: Any, tn: Any) -> "Confusion":
+        return cls(tp + fp, fn + tn, tp, fn, fp, tn)
+
     @property
     def n(self) -> float:
         return self.favorable + self.unfavorable
+
+    @property
+    def with_outcome(self) -> float:
+        return self.tp + self.fn + self.fp + self.tn
 
     @property
     def favorable_rate(self) -> Rate:
@@ -100,8 +112,8 @@ class Inferred:
     people: tuple[int, int]  # expected valid decisions, in the group and in the reference
     scale: float  # by which the counts exceed people
     detail: dict[str, Any]
-    problem: str | None  # why no metric is defined
-    few_outcomes: str | None
+    problem: Reason | None  # why no metric is defined
+    few_outcomes: Reason | None
     noise: Mapping[tuple[str, str], float]  # by group and what is summed, as in `Numbers`
 
 
@@ -116,13 +128,14 @@ class Comparison:
     reference: Confusion
     unknown: int = 0
     strata: tuple[Stratum, ...] | None = None  # None: not configured
-    no_outcomes: str | None = None  # why error rates can't be known, if they can't
+    no_outcomes: Reason | None = None  # why error rates can't be known, if they can't
     observed: "Comparison | None" = None  # the same groups, with outcomes in place of decisions
     labels: Mapping[str, "Comparison"] | None = None  # of categories: each against the rest
     numbers: tuple[Numbers, Numbers] | None = None
     high_is_adverse: bool = False
     terms: Mapping[str, "Comparison"] = field(default_factory=dict)  # and the score
-    neighbours: Sequence[float] | None = None  # as `analyses.fliptest` sums them
+    neighbours: Sequence[float] | None = None  # as `samples.flip_sums` gives them
+    pairs: Pairs = field(default_factory=Pairs)  # matched in a sample
     counterfactuals: tuple[Counterfactuals, Counterfactuals] | None = None
     inferred: Inferred | None = None
 
@@ -133,3 +146,44 @@ class Comparison:
             if self.inferred
             else (round(self.group.n), round(self.reference.n))
         )
+
+
+class UndefinedError(Exception):
+    """The counts don't define a metric."""
+
+    def __init__(self, detail: str, why: Why = Why.NO_DATA) -> None:
+        self.reason = why.because(detail)
+        super().__init__(self.reason)
+
+
+def require_both(group: float, reference: float, what: str) -> None:
+    for count, who in ((group, "group"), (reference, "reference")):
+        if not count:
+            raise UndefinedError(f"the {who} has no {what}")
+
+
+def require_rows(comparison: Comparison) -> None:
+    if not comparison.group.n and not comparison.reference.n:
+        raise UndefinedError("no valid decisions in the group or the reference")
+    require_both(comparison.group.n, comparison.reference.n, "valid decisions")
+
+
+def require_some_outcomes(comparison: Comparison) -> None:
+    """For a metric within one kind of decision, which needs no outcomes of the other kind."""
+    require_rows(comparison)
+    if not (comparison.group.with_outcome or comparison.reference.with_outcome):
+        raise UndefinedError("no outcomes are known")
+
+
+def require_outcomes(comparison: Comparison) -> None:
+    """Outcomes of both kinds of decision."""
+    if reason := comparison.no_outcomes:
+        raise UndefinedError(reason.detail, reason.why)
+    require_some_outcomes(comparison)
+
+
+def require_numbers(comparison: Comparison) -> tuple[Numbers, Numbers]:
+    assert comparison.numbers is not None
+    group, reference = comparison.numbers
+    require_both(group.n >= 1, reference.n >= 1, "values")
+    return group, reference

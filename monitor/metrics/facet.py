@@ -6,10 +6,9 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from monitor.core import caps
-from monitor.core.settings import KeyProblemError, Name, Section, Selector
+from monitor.core.settings import KeyProblemError, Name, Section, Selector, check_disjoint
 from monitor.core.values import OTHERS, Values, fold
 from monitor.core.wording import listed, quoted
-from monitor.metrics.spec import check_disjoint
 
 # The Census Bureau's six: Hispanic people of any race, and five races without them.
 RACES = ("white", "black", "api", "native", "multiple", "hispanic")

@@ -3,6 +3,9 @@
 With P the rows' probabilities and y any column of theirs, the groups' means of y are T P'y. For
 plain weighting T is one over each group's weight, and for the corrected estimator it is the inverse
 of P'P: a regression of y on the probabilities.
+
+Two groups' counts are then scaled, so that their gap has the variance that it would have between so
+many people of known group. Every metric can take them at face value.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,7 +16,6 @@ from typing import Any
 
 import numpy as np
 
-from monitor.config import Monitor
 from monitor.core.arrays import Floats
 from monitor.core.cube import (
     MATCHED,
@@ -31,7 +33,9 @@ from monitor.core.cube import (
     overlapping,
     slot,
 )
+from monitor.core.results import Reason, Why
 from monitor.metrics.comparison import Confusion, Inferred
+from monitor.metrics.spec import Spec
 
 LEAST_ROWS = {"weighted": 1, "corrected": 30}  # under it, a corrected rate strays outside 0 to 1
 NONE = 1e-6  # of a person: what rounding leaves of a count of 0
@@ -44,13 +48,13 @@ _RATIOS = (0.8, 1, 1.25)  # one scale has to serve a difference and the usual li
 
 @dataclass
 class Weights:
-    monitor: Monitor
+    spec: Spec
     cube: Cube
     facet: str
 
     @property
     def estimator(self) -> str:
-        return self.monitor.estimators[self.facet]
+        return self.spec.estimators[self.facet]
 
     @cached_property
     def groups(self) -> list[str]:
@@ -104,7 +108,7 @@ class Weights:
                 )
                 for group, mix in mixes.items() if values else ():
                     found = mix @ cells
-                    if dimension in (UNDIVIDED, *self.monitor.dimensions):
+                    if dimension in (UNDIVIDED, *self.spec.dimensions):
                         found = _within(found, not_negative(found.sum(axis=0)))
                     own |= {
                         (group, v): tuple(c) for v, c in zip(values, found.tolist(), strict=True)
@@ -159,9 +163,9 @@ def scaled_pair(weights: Weights, group: str, reference: str) -> tuple[Cube, Inf
         weights.estimator,
         (d, a),
         scale,
-        provenance(weights.monitor, weights.cube, weights.facet) | detail,
+        provenance(weights.spec, weights.cube, weights.facet) | detail,
         problem,
-        "too few outcomes to correct: use longer windows" if few else None,
+        Reason("too few outcomes to correct: use longer windows") if few else None,
         {k: v for name in numbers for k, v in _noise(weights, (group, reference), name).items()},
     )
 
@@ -178,26 +182,24 @@ def scale_for(weights: Weights, group: str, other: str) -> float | None:
     return 1 if group == other else None if problem else scale
 
 
-def _design(weights: Weights, group: str, reference: str) -> tuple[float, float, str | None]:
+def _design(weights: Weights, group: str, reference: str) -> tuple[float, float, Reason | None]:
     """The scale, the share of a true gap that shows, and why nothing does if so."""
     for name, who in ((group, "group"), (reference, "reference")):
         if name not in weights.groups:
-            return 1, 0, f"the {who} has no valid decisions"
+            return 1, 0, Reason(f"the {who} has no valid decisions")
     at = [weights.groups.index(name) for name in (group, reference)]
     (d, a), sizes = weights.transform[at], weights.counts[at].sum(axis=1)
     gram = weights.overlap.sum(axis=2)
     shown = float((d - a) @ gram[at[0]])
     if shown < _LEAST_SHOWN or not (d.any() and a.any()):
-        return (
-            1,
-            0,
-            "not identifiable: the probabilities don't tell the group from its reference",
-        )
+        why = "the probabilities don't tell the group from its reference"
+        return 1, 0, Why.NOT_IDENTIFIABLE.because(why)
     scales = [
         (1 / sizes[0] + r * r / sizes[1]) / ((d - r * a) @ gram @ (d - r * a)) for r in _RATIOS
     ]
     if min(scales) * sizes.min() < LEAST_ROWS[weights.estimator]:
-        return 1, 0, f"too few rows for the {weights.estimator} estimator: use longer windows"
+        why = f"too few rows for the {weights.estimator} estimator: use longer windows"
+        return 1, 0, Reason(why)
     return float(min(*scales, _scale_at_these_rates(weights, at))), shown, None
 
 
@@ -240,12 +242,12 @@ def _noise(weights: Weights, pair: tuple[str, str], name: str) -> dict[tuple[str
     return {(group, name): float(share) for group, share in zip(pair, shares, strict=True)}
 
 
-def provenance(monitor: Monitor, cube: Cube, facet: str) -> dict[str, Any]:
+def provenance(spec: Spec, cube: Cube, facet: str) -> dict[str, Any]:
     """The estimator, the Census vintage, and the share of rows by what their weights rest on."""
-    part = next(part for part in monitor.all_facets[facet] if monitor.facets[part].inferred)
+    part = next(part for part in spec.all_facets[facet] if spec.facets[part].inferred)
     matched = sorted(cube.noted(MATCHED, part).items(), key=lambda item: (-item[1], item[0]))
     return {
-        "estimator": monitor.estimators[facet],
+        "estimator": spec.estimators[facet],
         "vintage": ", ".join(sorted(cube.noted(VINTAGE, part))) or None,
         "matched": {level: n / cube.rows for level, n in matched},
     }

@@ -1,98 +1,110 @@
-"""Every metric of the catalogue, for every comparison."""
+"""Any metric of the catalogue for a comparison: its estimate, its value, or its score for alerts.
 
-from collections.abc import Callable, Iterable
+Each is first reduced to the plain case, of one binary decision or one number. A metric of outcomes
+is given outcomes in place of decisions. A metric of categories is the binary one for each label
+against the rest, and reports the label that is furthest from parity.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from math import inf, log
 from statistics import NormalDist
+from typing import TypeVar
 
-from monitor.config import Monitor
-from monitor.config.choice import chosen_codes, lacks
-from monitor.core.results import Estimate, Measurement, Pairings, Pairs
-from monitor.metrics import flips, mistakes, numbers, rates
+from scipy.special import log_ndtr, ndtri_exp
+
+from monitor.core.cube import SCORE
+from monitor.core.results import Estimate, Measurement, Pairings, Why
 from monitor.metrics.catalogue import METRICS, needs_outcomes, split_code
-from monitor.metrics.comparison import Comparison
-from monitor.metrics.conditional import conditional_demographic_disparity
-from monitor.metrics.divergences import DISTANCES, divergence
-from monitor.metrics.mcnemar import mcnemar, mcnemar_on_table
-from monitor.metrics.rates import UndefinedError
-from monitor.metrics.statistics import Z_95, Rate, wilson
-from monitor.metrics.views import View, require_inferable, views
+from monitor.metrics.comparison import Comparison, UndefinedError
+from monitor.metrics.metric import Method, Metric
+from monitor.metrics.score import Score
+from monitor.metrics.spec import Spec
+from monitor.metrics.statistics import Z_95
 
-Formula = Callable[[Comparison], Estimate]
+_ROWS_A_STRATUM, _THIN_SHARE = 30, 0.1
 
-# Metrics that are one rate, times a scale, plus an offset.
-SHARES: dict[str, tuple[Callable[[Comparison], Rate], int, int]] = {
-    "CI": (rates.reference_share, 2, -1),
-    "CD1": (flips.all_flips, 1, 0),
-}
+Cases = dict[str | None, Comparison]  # by label; under None if there is only the one
+_Found = TypeVar("_Found")
 
 
-def _share(code: str, comparison: Comparison) -> Estimate:
-    find, scale, offset = SHARES[code]
-    rate = find(comparison)
-    low, high = (scale * end + offset for end in wilson(rate))
-    value = (scale * rate.hits + offset * rate.n) / rate.n
-    return Estimate(value, min(low, value), max(high, value))
+def measure(
+    spec: Spec, comparisons: Iterable[Comparison], pairings: Pairings, *, mature: bool
+) -> list[Measurement]:
+    codes = {code: spec.lacks(code) for code in spec.codes}
+    paired = [replace(c, pairs=pairings.get((c.facet, c.group_name), c.pairs)) for c in comparisons]
+    return [
+        Measurement(
+            facet=c.facet,
+            group=c.group_name,
+            reference=c.reference_name,
+            metric=code,
+            estimate=Estimate(reason=lack) if lack else _with_inference(estimate(code, c), c),
+            n_group=c.people[0],
+            n_reference=c.people[1],
+            n_unknown=c.unknown,
+            provisional=needs_outcomes(code) and not mature,
+            inferred=c.inferred is not None,
+        )
+        for c in paired
+        for code, lack in codes.items()
+        # Only some facets have a counterfactual, and the others don't say so unless asked.
+        if c.counterfactuals or spec.metrics or split_code(code)[0].needs != "counterfactual"
+    ]
 
 
-_FORMULAS: dict[str, Formula] = {
-    **{code: partial(rates.gap, code) for code in rates.GAPS},
-    **{code: partial(_share, code) for code in SHARES},
-    **{code: partial(divergence, code) for code in DISTANCES},
-    "DI": rates.disparate_impact,
-    "EO": rates.equalized_odds,
-    "CDDPL": conditional_demographic_disparity,
-    "DCA": mistakes.conditional_acceptance,
-    "DCR": mistakes.conditional_rejection,
-    "TE": mistakes.treatment_equality,
-    "GE": mistakes.generalized_entropy,
-    "AUC_GAP": numbers.auc_gap,
-    "SMD": numbers.standardised_mean_difference,
-    "FT": partial(flips.flip_test, signed=True),
-    "FT1": partial(flips.flip_test, signed=False),
-    "CD3": flips.relative_sensitivity,
-    "MCNEMAR_FLIP": flips.mcnemar_on_flips,
-    "MCNEMAR_TABLE": mcnemar_on_table,
-}
-FOR_NUMBERS: dict[str, Formula] = {
-    "DPPL": numbers.mean_difference,
-    "DI": numbers.mean_ratio,
-    "DCA": partial(numbers.calibration_gap, inverted=False, sign=1),
-    "DCR": partial(numbers.calibration_gap, inverted=False, sign=-1),
-    "DAR": partial(numbers.calibration_gap, inverted=True, sign=1),
-    "DRR": partial(numbers.calibration_gap, inverted=True, sign=-1),
-}
-
-
-def estimate(code: str, comparison: Comparison, pairs: Pairs | None = None) -> Estimate:
+def estimate(code: str, comparison: Comparison) -> Estimate:
+    """The value with its interval, or the reason that there is none."""
     try:
-        if code in ("MCNEMAR", "FEATURES"):
-            require_inferable(code, comparison)
-            rates.require_rows(comparison)
-            return (mcnemar if code == "MCNEMAR" else _ranked_features)(pairs or Pairs())
-        found = views(code, comparison)
-    except UndefinedError as why:
-        return Estimate(reason=str(why))
-    if found[0].label is None:
-        return estimate_view(found[0])
-    return _furthest(found[0].code, {view.label or "": estimate_view(view) for view in found})
+        metric, cases = _cases(code, comparison)
+    except UndefinedError as undefined:
+        return Estimate(reason=undefined.reason)
+    found = {label: _estimate(metric, own) for label, own in cases.items()}
+    return found[None] if None in found else _furthest(metric, found)
 
 
 def estimates(code: str, comparison: Comparison) -> list[Estimate]:
-    """One for each label of a categorical decision, else just the one; none if there is no view."""
+    """One for each label of a categorical decision, else just the one."""
+    return _each(code, comparison, lambda method, _, own: method.estimate(own))
+
+
+def point_values(code: str, comparison: Comparison) -> list[float]:
+    """A metric's value, or each label's, without the interval, which costs far more."""
+    return _each(code, comparison, lambda method, _, own: method.value(own))
+
+
+def point_value(code: str, comparison: Comparison, direction: int = 1) -> float | None:
+    """The metric's value; with categories, that of the label furthest in this direction."""
+    return max(point_values(code, comparison), key=lambda value: direction * value, default=None)
+
+
+def evidence(
+    code: str,
+    comparison: Comparison,
+    bound: float,
+    direction: int,
+    baseline: Comparison | None = None,
+) -> Score | None:
+    """The score that a metric is above (direction 1) or below (-1) a bound.
+
+    Its standard error is in the metric's own units. None means that the window says nothing.
+    """
     try:
-        return [estimate_view(view) for view in views(code, comparison)]
+        then = _cases(code, baseline)[1] if baseline else {}
     except UndefinedError:
-        return []
-
-
-def estimate_view(view: View) -> Estimate:
-    formula = FOR_NUMBERS.get(view.code) if view.comparison.numbers else None
-    try:
-        return (formula or _FORMULAS[view.code])(view.comparison)
-    except UndefinedError as why:
-        return Estimate(reason=str(why))
+        return None
+    scores = _each(
+        code,
+        comparison,
+        lambda method, label, own: method.score(own, bound, direction, then.get(label)),
+    )
+    if len(scores) < 2:
+        return scores[0] if scores else None
+    # The strongest of several labels, discounted for having been picked (Sidak).
+    strongest = max(scores, key=lambda found: found.z)
+    z = min(float(ndtri_exp(len(scores) * log_ndtr(strongest.z))), strongest.z)
+    return replace(strongest, z=z)
 
 
 def from_parity(code: str, value: float) -> float:
@@ -100,15 +112,75 @@ def from_parity(code: str, value: float) -> float:
     return (abs(log(value)) if value else inf) if METRICS[code].parity else abs(value)
 
 
-def _furthest(code: str, by_label: dict[str, Estimate]) -> Estimate:
+def _each(
+    code: str,
+    comparison: Comparison,
+    work: Callable[[Method, str | None, Comparison], _Found | None],
+) -> list[_Found]:
+    """What `work` gives for each plain case in which the metric is defined."""
+    try:
+        metric, cases = _cases(code, comparison)
+    except UndefinedError:
+        return []
+    found = []
+    for label, own in cases.items():
+        with suppress(UndefinedError):
+            found.append(work(metric.method_for(own), label, own))
+    return [own for own in found if own is not None]
+
+
+def _estimate(metric: Metric, comparison: Comparison) -> Estimate:
+    try:
+        return metric.method_for(comparison).estimate(comparison)
+    except UndefinedError as undefined:
+        return Estimate(reason=undefined.reason)
+
+
+def _cases(code: str, comparison: Comparison) -> tuple[Metric, Cases]:
+    metric, term = split_code(code)
+    if inferred := comparison.inferred:
+        if not metric.inferable:
+            raise UndefinedError(
+                "it needs each person's group, and this one is inferred", Why.NOT_DEFINED
+            )
+        if inferred.problem:
+            raise UndefinedError(inferred.problem.detail, inferred.problem.why)
+    if term or (metric.needs == "number" and not comparison.numbers):
+        if (term or SCORE) not in comparison.terms:
+            raise UndefinedError("no values")
+        comparison = comparison.terms[term or SCORE]
+    elif metric.on_outcomes:
+        observed = comparison.observed
+        if observed is None or not observed.group.n + observed.reference.n:
+            raise UndefinedError("no outcomes are known")
+        comparison = observed
+    if inferred and inferred.estimator == "corrected":
+        _require_correctable(metric, comparison)
+    if comparison.labels and metric.by_label:
+        return metric, dict(comparison.labels.items())
+    return metric, {None: comparison}
+
+
+def _require_correctable(metric: Metric, comparison: Comparison) -> None:
+    if (comparison.numbers or "score" in metric.inputs) and not metric.of_means:
+        raise UndefinedError("of a number, only the mean can be corrected", Why.NOT_DEFINED)
+    plain = next(iter((comparison.labels or {}).values()), comparison)
+    if "strata" in metric.inputs and plain.strata:
+        rows = sum(stratum.n for stratum in plain.strata)
+        share = min(plain.group.n, plain.reference.n) / rows
+        if sum(s.n for s in plain.strata if s.n * share < _ROWS_A_STRATUM) > _THIN_SHARE * rows:
+            raise UndefinedError("too few rows in each stratum to correct: use longer windows")
+
+
+def _furthest(metric: Metric, by_label: Mapping[str | None, Estimate]) -> Estimate:
     """It was picked from several, so its interval and p-value take a Bonferroni correction."""
     values = {label: found.value for label, found in by_label.items() if found.value is not None}
     if not values:
         return next(iter(by_label.values()))
-    label = max(values, key=lambda label: from_parity(code, values[label]))
+    label = max(values, key=lambda label: from_parity(metric.code, values[label]))
     found, value = by_label[label], values[label]
     stretch = NormalDist().inv_cdf(1 - 0.025 / len(values)) / Z_95
-    lowest, highest = METRICS[code].bounds
+    lowest, highest = metric.bounds
     low, high = (
         None if end is None else min(max(value + (end - value) * stretch, lowest), highest)
         for end in (found.low, found.high)
@@ -118,40 +190,7 @@ def _furthest(code: str, by_label: dict[str, Estimate]) -> Estimate:
     return replace(found, low=low, high=high, p_value=p_value, detail=detail)
 
 
-def _ranked_features(pairs: Pairs) -> Estimate:
-    if not pairs.divergences:
-        raise UndefinedError("the sample has no row of the group or of the reference")
-    detail = {"features": pairs.divergences, "rows": pairs.pairs + pairs.unmatched}
-    return Estimate(pairs.divergences[0]["JS"], detail=detail)
-
-
 def _with_inference(found: Estimate, comparison: Comparison) -> Estimate:
     if comparison.inferred is None:
         return found
     return replace(found, detail=(found.detail or {}) | comparison.inferred.detail)
-
-
-def measure(
-    monitor: Monitor, comparisons: Iterable[Comparison], pairings: Pairings, *, mature: bool
-) -> list[Measurement]:
-    codes = {code: lacks(monitor, code) for code in chosen_codes(monitor)}
-    return [
-        Measurement(
-            facet=c.facet,
-            group=c.group_name,
-            reference=c.reference_name,
-            metric=code,
-            estimate=Estimate(reason=lack)
-            if lack
-            else _with_inference(estimate(code, c, pairings.get((c.facet, c.group_name))), c),
-            n_group=c.people[0],
-            n_reference=c.people[1],
-            n_unknown=c.unknown,
-            provisional=needs_outcomes(code) and not mature,
-            inferred=c.inferred is not None,
-        )
-        for c in comparisons
-        for code, lack in codes.items()
-        # Only some facets have a counterfactual, and the others don't say so unless asked.
-        if c.counterfactuals or monitor.metrics or split_code(code)[0].needs != "counterfactual"
-    ]

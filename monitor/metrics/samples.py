@@ -1,43 +1,231 @@
-"""What a sample shows."""
+"""What counts can't show, and a sample can: matched pairs, FlipTest, and features' distances."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from math import isfinite
+from typing import Any
 
-from monitor.config.choice import codes_from_features
-from monitor.core.cube import NEIGHBOURS, Sums
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from monitor.core.arrays import Indexes
+from monitor.core.cube import NEIGHBOURS, Cube, Sums
 from monitor.core.results import Pairings, Pairs
-from monitor.core.sample import Sample
+from monitor.core.sample import Feature, Sample
 from monitor.metrics.compare import reference_of
-from monitor.metrics.features import rank_divergences
-from monitor.metrics.fliptest import embed, flip_sums
-from monitor.metrics.pairing import Matchable, pair_groups
-from monitor.sources.plan import Plan
+from monitor.metrics.families.data import DISTANCES, distance, in_bins
+from monitor.metrics.neighbours import nearest
+from monitor.metrics.spec import Spec
+
+CALIPER = 0.2  # standard deviations, as a root mean square over the features
+NEIGHBOURS_ASKED = 5
+_CANDIDATES = 6
+_MOST_ROUNDS = 40
+_MOST_LABELS = 32  # of one text feature; rarer labels all sit at its origin
 
 
-@dataclass
-class FromSample:
-    pairings: Pairings = field(default_factory=dict)
-    sums: Sums = field(default_factory=dict)  # FlipTest's, which join the cube so that they pool
+def analyse_sample(
+    spec: Spec, sample: Sample, references: Mapping[str, str], codes: Collection[str]
+) -> tuple[Pairings, Cube]:
+    """Each group's pairs, and FlipTest's sums, which are added to the counts so that they pool.
 
-
-def analyse_sample(plan: Plan, rows: Sample, references: Mapping[str, str]) -> FromSample:
-    monitor, found = plan.monitor, FromSample()
-    wanted = codes_from_features(monitor) if rows.features and len(rows.block) else set()
-    points = embed(rows.features, len(rows.block)) if wanted & {"FT", "FT1"} else None
-    numbers = {name: feature.numbers for name, feature in rows.features.items()}
-    for name, parts in monitor.all_facets.items():
-        members = rows.members(parts)
+    Of the metrics that need features, which are costly, only those in `codes` are worked out.
+    """
+    pairings: Pairings = {}
+    sums: Sums = {}
+    wanted = set(codes) if sample.features and len(sample.block) else set()
+    points = embed(sample.features, len(sample.block)) if wanted & {"FT", "FT1"} else None
+    numbers = {name: feature.numbers for name, feature in sample.features.items()}
+    for name, parts in spec.all_facets.items():
+        members = sample.members(parts)
         if (reference := members.pop(reference_of(parts, references) or "", None)) is None:
             continue
         paired = {group: Pairs(unmatched=len(own)) for group, own in members.items()}
-        if monitor.decision.type == "binary":
-            sample = Matchable(rows.decisions[""].astype(bool), rows.block, numbers)
-            paired = pair_groups(sample, members, reference)
+        if spec.decision.type == "binary":
+            rows = Matchable(sample.decisions[""].astype(bool), sample.block, numbers)
+            paired = pair_groups(rows, members, reference)
         for group, own in members.items():
-            ranked = rank_divergences(rows.features, own, reference) if "FEATURES" in wanted else []
-            found.pairings[name, group] = replace(paired[group], divergences=ranked)
+            ranked = (
+                rank_divergences(sample.features, own, reference) if "FEATURES" in wanted else []
+            )
+            pairings[name, group] = replace(paired[group], divergences=ranked)
             if points is not None:
-                by_vote = monitor.decision.type != "number"
-                sums = flip_sums(points, rows.decisions, own, reference, by_vote=by_vote)
-                found.sums |= {(name, group, NEIGHBOURS + label): s for label, s in sums.items()}
-    return found
+                by_vote = spec.decision.type != "number"
+                flips = flip_sums(points, sample.decisions, own, reference, by_vote=by_vote)
+                sums |= {(name, group, NEIGHBOURS + label): s for label, s in flips.items()}
+    return pairings, Cube(sums=sums)
+
+
+@dataclass(frozen=True)
+class Matchable:
+    """Rows with a valid decision, in order of id hash."""
+
+    favorable: NDArray[np.bool_]
+    block: Indexes  # equal where the stratum and every non-numeric feature are equal
+    features: Mapping[str, NDArray[np.float64]]  # NaN where a value is no number
+
+
+def pair_groups(
+    sample: Matchable, members: Mapping[str, Indexes], reference: Indexes
+) -> dict[str, Pairs]:
+    """Pair each group with the reference. Groups draw on it independently of one another."""
+    standardised = {
+        name: scores
+        for name, values in sample.features.items()
+        if (scores := _standardise(values)) is not None
+    }
+    matcher = (
+        _Nearest(sample.block, list(standardised.values()), reference) if standardised else None
+    )
+    paired = {}
+    for group, rows in members.items():
+        own, partner = matcher.match(rows) if matcher else _in_order(sample.block, rows, reference)
+        paired[group] = Pairs(
+            pairs=len(own),
+            b=int(np.sum(sample.favorable[partner] & ~sample.favorable[own])),
+            c=int(np.sum(sample.favorable[own] & ~sample.favorable[partner])),
+            unmatched=len(rows) - len(own),
+            balance={
+                name: round(float(np.mean(scores[own] - scores[partner])), 4) + 0.0
+                for name, scores in standardised.items()
+                if len(own)
+            },
+        )
+    return paired
+
+
+def _standardise(values: NDArray[np.float64]) -> NDArray[np.float64] | None:
+    known = values[~np.isnan(values)]
+    if not len(known) or known.min() == known.max():
+        return None
+    return np.nan_to_num((values - float(known.mean())) / float(known.std()))
+
+
+def _in_order(block: Indexes, rows: Indexes, reference: Indexes) -> tuple[Indexes, Indexes]:
+    """Within each block, the k-th of the group with the k-th of the reference."""
+
+    def seats(indexes: Indexes) -> tuple[Indexes, Indexes]:
+        ordered = indexes[np.argsort(block[indexes], kind="stable")]
+        rank = np.arange(len(ordered)) - np.searchsorted(block[ordered], block[ordered])
+        return ordered, block[ordered] * len(block) + rank
+
+    (own, own_seats), (other, other_seats) = seats(rows), seats(reference)
+    _, here, there = np.intersect1d(own_seats, other_seats, assume_unique=True, return_indices=True)
+    return own[here], other[there]
+
+
+class _Nearest:
+    """Greedy nearest-neighbour matching without replacement, inside a caliper."""
+
+    def __init__(
+        self, block: Indexes, features: list[NDArray[np.float64]], reference: Indexes
+    ) -> None:
+        self._radius = CALIPER * np.sqrt(len(features))
+        # Blocks lie further apart than the caliper, so one tree serves them all. The jitter
+        # breaks ties, which would otherwise send every equal row to the same few partners.
+        points = np.column_stack([*features, block * 1000 * self._radius])
+        self._points = points + np.random.default_rng(0).uniform(0, 1e-6, points.shape)
+        self._reference = reference
+        self._tree = self._grow(reference)
+
+    def _grow(self, rows: Indexes) -> KDTree:
+        return KDTree(self._points[rows], balanced_tree=False)
+
+    def match(self, rows: Indexes) -> tuple[Indexes, Indexes]:
+        partners: dict[int, int] = {}  # reference row: the group's row
+        free, tree = self._reference, self._tree
+        for _ in range(_MOST_ROUNDS):
+            if not len(rows) or not len(free):
+                break
+            _, found = tree.query(
+                self._points[rows], k=_CANDIDATES, distance_upper_bound=self._radius
+            )
+            crowded_out = []
+            nearest_first = np.append(free, -1)[found].tolist()
+            for row, candidates in zip(rows.tolist(), nearest_first, strict=True):
+                for candidate in candidates:
+                    if candidate not in partners:
+                        if candidate >= 0:
+                            partners[candidate] = row
+                        break
+                else:
+                    crowded_out.append(row)
+            rows = np.array(crowded_out, dtype=np.intp)
+            if crowded_out:
+                free = free[~np.isin(free, list(partners))]
+                tree = self._grow(free)
+        return np.fromiter(partners.values(), np.intp), np.fromiter(partners, np.intp)
+
+
+def embed(features: Mapping[str, Feature], rows: int) -> NDArray[np.float64]:
+    """Points in which every feature has the same weight, whatever its units."""
+    columns = [np.zeros(rows)]
+    for feature in features.values():
+        known = feature.numbers[~np.isnan(feature.numbers)]
+        if len(known) and known.std():
+            columns.append(np.nan_to_num((feature.numbers - known.mean()) / known.std()))
+        sizes = np.bincount(feature.labels)
+        if np.count_nonzero(sizes) > 1:
+            # Indicators whose variances add up to 1, as a standardised number's does.
+            scale = 1 / np.sqrt(1 - np.sum((sizes / rows) ** 2))
+            commonest = np.argsort(-sizes, kind="stable")[:_MOST_LABELS]
+            columns += [(feature.labels == label) * scale for label in commonest if sizes[label]]
+    return np.column_stack(columns[1:] or columns)
+
+
+def flip_sums(
+    points: NDArray[np.float64],
+    decisions: Mapping[str, NDArray[np.int64]],
+    rows: Indexes,
+    reference: Indexes,
+    *,
+    by_vote: bool,
+) -> dict[str, tuple[int, ...]]:
+    """For each way of reading the decisions, six sums that add across windows.
+
+    They are the count, sum and sum of squares of (the neighbours' decision - the member's own),
+    and the same three of the reference's decisions. Neighbours vote, or else they are averaged.
+    """
+    k = min(NEIGHBOURS_ASKED, len(reference))
+    k -= by_vote and k % 2 == 0  # so that a vote can't tie
+    neighbours = reference[nearest(points[reference], points[rows], k)]
+    sums: dict[str, tuple[int, ...]] = {}
+    for name, decided in decisions.items():
+        theirs = np.rint(decided[neighbours].mean(axis=1)).astype(np.int64)
+        sums[name] = (*_moments(theirs - decided[rows]), *_moments(decided[reference]))
+    return sums
+
+
+def _moments(values: NDArray[np.int64]) -> tuple[int, int, int]:
+    exact = values.astype(object) if np.abs(values).max() > 1 else values
+    return len(values), int(exact.sum()), int(exact @ exact)
+
+
+def rank_divergences(
+    features: Mapping[str, Feature], rows: Indexes, reference: Indexes
+) -> list[dict[str, Any]]:
+    """Each feature's five distances, the largest JS first. An infinite KL is None."""
+    found = [
+        {"feature": name} | _distances(feature[reference], feature[rows])
+        for name, feature in features.items()
+    ]
+    return sorted(found, key=lambda entry: -entry["JS"])
+
+
+def _distances(a: Feature, d: Feature) -> dict[str, Any]:
+    by_number = _counts(*(side.numbers[side.labels == 0] for side in (a, d)))
+    by_label = _counts(*(side.labels[side.labels > 0] for side in (a, d)))
+    binned = np.hstack([in_bins(by_number), by_label])
+    found = {code: float(distance(code, *binned)) for code in DISTANCES}
+    if by_number.sum(axis=1).all():
+        found["KS"] = float(distance("KS", *by_number, ordered=True))
+    # Rounded, so that the last digits of a logarithm can't make a revision.
+    return {code: round(value, 12) if isfinite(value) else None for code, value in found.items()}
+
+
+def _counts(a: NDArray[Any], d: NDArray[Any]) -> NDArray[np.float64]:
+    """Each side's count of each distinct value, in order."""
+    values, codes = np.unique(np.concatenate([a, d]), return_inverse=True)
+    sides = codes[: len(a)], codes[len(a) :]
+    return np.array([np.bincount(side, minlength=len(values)) for side in sides], float)

@@ -1,12 +1,16 @@
-"""How far a weighted sum of proportions lies from a bound, in standard errors."""
+"""How far a metric lies beyond a bound, in standard errors: the evidence that alerts add up."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf, log, sqrt
+from math import copysign, inf, log, log1p, sqrt
 from typing import NamedTuple
+
+from monitor.core.results import Estimate
+from monitor.metrics.statistics import Z_95
 
 _PRECISION = 1e-8  # of the fit, in standard errors
 _ROUNDING = 1e-14
+_ROWS_FOR_NORMAL = 30
 _MOST_STEPS = 200  # it takes a handful; this only ends a search that rounding keeps from closing
 
 
@@ -106,3 +110,29 @@ def _deviance(terms: Sequence[WeightedRate], fitted: Sequence[float]) -> float:
         if hits < n:
             total += (n - hits) * log((n - hits) / max(n * (1 - p), 1e-300))
     return 2 * total
+
+
+def normal_score(found: Estimate, bound: float, direction: int) -> Score | None:
+    """The distance in estimated standard errors, which few rows can't be trusted to give."""
+    if found.value is None or not found.error or found.rows < _ROWS_FOR_NORMAL:
+        return None
+    # A ratio or a distance that comes out small seems precise too. Its interval still reaches
+    # further upward, so the error is at least what the interval shows on the bound's side.
+    end = found.high if bound > found.value else found.low
+    error = max(found.error, 0 if end is None else abs(end - found.value) / Z_95)
+    # Bias is taken off only where it would count against the model.
+    t = (direction * (found.value - bound) - max(direction * found.bias, 0)) / error
+    # Skewed values make both the mean and its error come out low together. Tails as heavy as
+    # those of a t with a quarter of the rows allow for that; this maps them to a normal's.
+    freedom = found.rows / 4
+    z = copysign(sqrt((freedom - 0.5) * log1p(t * t / freedom)), t)
+    return Score(z, error, found.rows, found.rows)
+
+
+def resting_on(found: Score, rows: float) -> Score:
+    """The score, with its information counted in rows of the scarcest kind.
+
+    A disparity's variance falls as the group dwindles or the strata thin out, so by its variance
+    a window that can show next to nothing would pass for a precise one.
+    """
+    return Score(found.z, found.standard_error, max(rows, 1), rows)

@@ -1,14 +1,42 @@
-"""What to measure."""
+"""What to measure: the decision, its outcome, the facets to compare, and which metrics.
 
-from itertools import combinations
-from typing import Literal, Self
+A monitor has a spec beside its source, windows and policy. An audit has a spec and a table.
+"""
 
-from pydantic import model_validator
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from monitor.core.settings import KeyProblemError, Name, Section, Selector
-from monitor.core.values import Values
-from monitor.core.wording import listed
-from monitor.metrics.catalogue import DecisionType
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    field_validator,
+    model_validator,
+)
+
+from monitor.core import caps
+from monitor.core.cube import crossed, facet_title
+from monitor.core.results import Reason, Why
+from monitor.core.settings import (
+    Duration,
+    KeyProblemError,
+    Location,
+    Name,
+    Names,
+    Place,
+    Section,
+    Selector,
+    as_list,
+    check_disjoint,
+    set_keys,
+)
+from monitor.core.values import digest
+from monitor.core.wording import listed, quoted
+from monitor.metrics.catalogue import CORE, FOR_TERMS, METRICS, OPT_IN, canonical_code, split_code
+from monitor.metrics.facet import Facet
+from monitor.metrics.metric import DecisionType
 
 
 class Term(Section):
@@ -45,6 +73,17 @@ class Decision(Section):
         return self
 
 
+class Outcome(Decision):
+    matures_after: Duration = timedelta(0)
+    missing: Literal["unknown", "favorable", "unfavorable"] = "unknown"
+
+    @model_validator(mode="after")
+    def _can_assume(self) -> Self:
+        if self.type != "binary" and self.missing != "unknown":
+            raise KeyProblemError(("missing",), "is for binary outcomes only. Drop it.")
+        return self
+
+
 def _check_direction(kind: DecisionType, adverse: str | None, *, required: bool) -> None:
     if kind == "number" and required and not adverse:
         raise KeyProblemError(
@@ -54,16 +93,153 @@ def _check_direction(kind: DecisionType, adverse: str | None, *, required: bool)
         raise KeyProblemError(("adverse",), "is for type: number only. Drop it.")
 
 
-def check_disjoint(location: tuple[str, ...], selectors: dict[str, Selector]) -> None:
-    for (name, one), (other_name, other) in combinations(selectors.items(), 2):
-        if isinstance(one, Values) != isinstance(other, Values):
+MetricCode = Annotated[str, AfterValidator(canonical_code)]
+
+
+def _as_keys(location: Location) -> str:
+    return ".".join(map(str, location))
+
+
+class Spec(Section):
+    decision: Decision
+    outcome: Outcome | None = None
+    facets: dict[Name, Facet] = Field(default={}, max_length=caps.FACETS_PER_MONITOR)
+    intersections: tuple[tuple[Name, ...], ...] = Field((), max_length=caps.FACETS_PER_MONITOR)
+    strata: Name | None = None
+    segments: Names = Field((), max_length=caps.SEGMENTS_PER_MONITOR)
+    features: Names = ()
+    score: Name | None = None
+    terms: dict[Name, Term] = Field(default={}, max_length=caps.TERMS_PER_MONITOR)
+    metrics: Annotated[tuple[MetricCode, ...], BeforeValidator(as_list)] = ()
+
+    _place: Place = PrivateAttr(default_factory=lambda: _as_keys)
+    _folder: Path = PrivateAttr(default=Path())
+
+    @field_validator("facets", mode="before")
+    @classmethod
+    def _may_be_a_list(cls, raw: Any) -> Any:
+        plain = isinstance(raw, list) and all(isinstance(name, str) for name in raw)
+        return dict.fromkeys(raw) if plain else raw
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        for index, code in enumerate(self.metrics):
+            self.check_term(code, ("metrics", index))
+        if self.outcome and self.outcome.type != self.decision.type:
             raise KeyProblemError(
-                location,
-                f"mixes a list and a rule in {listed([name, other_name])}. Use lists for all, "
-                "or rules for all.",
+                ("outcome", "type"), f"must be the decision's type, {self.decision.type}. Set it."
             )
-        if one.overlaps(other):
-            raise KeyProblemError(
-                location,
-                f"lets one value be both {listed([name, other_name])}. Give it to only one.",
-            )
+        if self.decision.type != "binary" and any(f.counterfactual for f in self.facets.values()):
+            raise KeyProblemError(("facets",), "has a counterfactual. It needs a binary decision.")
+        names = set(self.facets)
+        for index, parts in enumerate(self.intersections):
+            at = ("intersections", index)
+            if strangers := [part for part in parts if part not in self.facets]:
+                raise KeyProblemError(
+                    at, f"names {listed(strangers)}. Use facets: {listed(self.facets)}."
+                )
+            if len(parts) < 2 or len(set(parts)) < len(parts):
+                raise KeyProblemError(at, "needs two or more different facets, as in [sex, race].")
+            if sum(self.facets[part].inferred for part in parts) > 1:
+                raise KeyProblemError(
+                    at, "crosses two inferred facets, whose joint probability is unknown. Drop it."
+                )
+            if crossed(parts) in names:
+                raise KeyProblemError(at, f"repeats {quoted(crossed(parts))}. Keep one of them.")
+            names.add(crossed(parts))
+        return self
+
+    def check_term(self, code: str, at: Location) -> None:
+        """That a code such as SMD:rate names a term, and a metric that the term can have."""
+        metric, term = split_code(code)
+        if ":" in code and term not in self.terms:
+            problem = f"names the term {quoted(term)}, but the terms are {listed(self.terms)}."
+            raise KeyProblemError(at, f"{problem} Add it under terms.")
+        if term and metric.code not in (usable := FOR_TERMS[self.terms[term].type]):
+            raise KeyProblemError(at, f"is not defined for that term. Use {listed(usable)}.")
+
+    def written_at(self, place: Place, folder: Path = Path()) -> Self:
+        self._place, self._folder = place, folder
+        return self
+
+    def place(self, *keys: str | int) -> str:
+        """Where one of the keys is written, to begin an error with."""
+        return self._place(keys)
+
+    def file(self, path: str) -> Path:
+        """A path, which in a configuration is relative to that file's folder."""
+        return self._folder / Path(path).expanduser()
+
+    @property
+    def all_facets(self) -> dict[str, tuple[str, ...]]:
+        """Every facet and intersection, with the plain facets that it is made of."""
+        plain = {name: (name,) for name in self.facets}
+        return plain | {crossed(parts): parts for parts in self.intersections}
+
+    @property
+    def estimators(self) -> dict[str, str]:
+        """Each facet or intersection that is inferred, with its estimator."""
+        return {
+            name: self.facets[part].estimator
+            for name, parts in self.all_facets.items()
+            for part in parts
+            if self.facets[part].inferred
+        }
+
+    def title(self, facet: str) -> str:
+        return facet_title(facet, inferred=facet in self.estimators)
+
+    @property
+    def dimensions(self) -> tuple[str, ...]:
+        """The columns that each facet is broken down by: strata, then segments."""
+        return tuple(dict.fromkeys(filter(None, (self.strata, *self.segments))))
+
+    @property
+    def matures_after(self) -> timedelta:
+        return self.outcome.matures_after if self.outcome else timedelta(0)
+
+    def facet_fingerprint(self, name: str) -> str:
+        """What a default reference was chosen under. It stays chosen while this stays the same."""
+        return digest(
+            [name, set_keys(self.facets[name], "reference", "counterfactual", "estimator")]
+        )
+
+    @property
+    def codes(self) -> list[str]:
+        """The metrics under `metrics:`, or else all that the columns allow."""
+        if self.metrics:
+            return list(dict.fromkeys(self.metrics))
+        binary = self.decision.type == "binary"
+        always = (*CORE, *(["CDDL"] if self.outcome else [])) if binary else ()
+        own = [c for c in METRICS if c in always or not (c in OPT_IN or self.lacks(c))]
+        of_terms = [f"{c}:{name}" for name, t in self.terms.items() for c in FOR_TERMS[t.type]]
+        return own + [code for code in of_terms if not self.lacks(code)]
+
+    def type_of(self, code: str) -> DecisionType:
+        """That of the decision, or of the term that the code names."""
+        term = split_code(code)[1]
+        return self.terms[term].type if term else self.decision.type
+
+    def lacks(self, code: str) -> Reason | None:
+        """Why this metric can't be computed under this spec, if it can't."""
+        metric, term = split_code(code)
+        if term and term not in self.terms:
+            return Why.NOT_CONFIGURED.because(f"the monitor has no term {term}")
+        if self.type_of(code) not in metric.types:
+            return Why.NOT_DEFINED.because(f"the decision is of type {self.type_of(code)}")
+        missing = self.missing_input(code)
+        return Why.NOT_CONFIGURED.because(f"the monitor has no {missing}") if missing else None
+
+    def missing_input(self, code: str) -> str | None:
+        """The first key that the metric needs, and that isn't set."""
+        metric, term = split_code(code)
+        has = {
+            "outcome": self.outcome or term,
+            "strata": self.strata,
+            "score": self.score,
+            "features": self.features,
+            "number": self.score or self.type_of(code) == "number",
+            "counterfactual": any(facet.counterfactual for facet in self.facets.values()),
+        }
+        missing = (need for need in metric.inputs if not has.get(need, True))
+        return next((need.replace("number", "score") for need in missing), None)

@@ -1,4 +1,8 @@
-"""Intervals and tests, each written once."""
+"""Intervals, tests and corrections, each written once.
+
+SciPy is imported where it is used, because loading a configuration loads this module. It has none
+of these intervals but Wilson's, and that only for whole counts, which an inferred facet lacks.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -7,7 +11,6 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
 
 from monitor.core.arrays import Floats
 from monitor.core.results import Estimate
@@ -25,6 +28,10 @@ class Rate(NamedTuple):
     hits: float
     n: float
 
+    @property
+    def value(self) -> float:
+        return self.hits / self.n
+
     def times(self, scale: float) -> "Rate":
         return Rate(self.hits * scale, self.n * scale)
 
@@ -39,6 +46,7 @@ def ratio(first: Rate, second: Rate) -> float:
 
 
 def wilson(rate: Rate, z: float = Z_95) -> tuple[float, float]:
+    """Wilson's score interval for one proportion."""
     centre = (rate.hits + z * z / 2) / (rate.n + z * z)
     radius = z * sqrt(rate.hits * (rate.n - rate.hits) / rate.n + z * z / 4) / (rate.n + z * z)
     return centre - radius, centre + radius
@@ -46,7 +54,7 @@ def wilson(rate: Rate, z: float = Z_95) -> tuple[float, float]:
 
 def difference_interval(first: Rate, second: Rate, z: float = Z_95) -> tuple[float, float]:
     """Newcombe's hybrid score interval for first - second."""
-    p1, p2 = first.hits / first.n, second.hits / second.n
+    p1, p2 = first.value, second.value
     (low1, high1), (low2, high2) = wilson(first, z), wilson(second, z)
     value = difference(first, second)
     return (
@@ -57,6 +65,8 @@ def difference_interval(first: Rate, second: Rate, z: float = Z_95) -> tuple[flo
 
 def ratio_interval(first: Rate, second: Rate) -> tuple[float, float]:
     """Miettinen and Nurminen's score interval for first / second, where second is not 0."""
+    from scipy.optimize import brentq
+
     (x1, n1), (x2, n2) = first, second
     total, x1 = n1 + n2, x1 if x1 > 1e-9 * n1 else 0  # a weighted count may be all but 0
 
@@ -83,17 +93,22 @@ def pooled_z(first: Rate, second: Rate) -> float | None:
     return difference(first, second) / sqrt(hits * (total - hits) / total / (first.n * second.n))
 
 
+def normal_p_value(z: float) -> float:
+    return erfc(abs(z) / sqrt(2))
+
+
 def equal_rates_p_value(first: Rate, second: Rate) -> float:
     """Two-sided: the pooled z test or, where there is none, Fisher's exact test."""
     if (z := pooled_z(first, second)) is not None:
-        return erfc(abs(z) / sqrt(2))
-    from scipy.stats import fisher_exact  # slow to import, and large windows never need it
+        return normal_p_value(z)
+    from scipy.stats import fisher_exact
 
     table = [[round(rate.hits), round(rate.n - rate.hits)] for rate in (first, second)]
     return float(fisher_exact(table).pvalue)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
+    """Each p-value, corrected so that the chance of any false finding stays at its level."""
     order = np.argsort(p_values, kind="stable")
     steps = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
     return [min(1.0, float(p)) for p in steps[np.argsort(order)]]
@@ -105,7 +120,7 @@ def normal_estimate(value: float, error: float, rows: float, parity: float = 0) 
         return Estimate(value)
     low, high = value - Z_95 * error, value + Z_95 * error
     return Estimate(
-        value, low, high, erfc(abs(value - parity) / error / sqrt(2)), error=error, rows=rows
+        value, low, high, normal_p_value((value - parity) / error), error=error, rows=rows
     )
 
 
@@ -118,16 +133,45 @@ def draws(counts: tuple[float, ...], stream: int, rows: int | None = None) -> Fl
     return np.ascontiguousarray(drawn.T, np.float64)
 
 
+def percentiles(ordered: Floats) -> tuple[float, float]:
+    """The ends of the middle 95% of sorted draws."""
+    return float(ordered[DRAWS // 40]), float(ordered[-1 - DRAWS // 40])
+
+
 def bootstrap(
     statistic: Statistic, a: Sequence[float], d: Sequence[float], rows: float
 ) -> Estimate:
-    """The statistic with its percentile interval, which is left out if either end is infinite."""
+    """The statistic with its percentile interval, which is left out if either end is infinite.
+
+    Seeded multinomial draws of the counts resample rows, without the rows.
+    """
     with np.errstate(divide="ignore", invalid="ignore"):
         value = float(statistic(np.array(a, float), np.array(d, float)))
         drawn = np.sort(statistic(draws(tuple(a), 0), draws(tuple(d), 1)))
-    low, high = float(drawn[DRAWS // 40]), float(drawn[-1 - DRAWS // 40])
+    low, high = percentiles(drawn)
     if not np.isfinite([low, high]).all():
         return Estimate(value)
     finite = drawn[np.isfinite(drawn)]
     error, bias = float(finite.std()), float(finite.mean()) - value
     return Estimate(value, min(low, value), max(high, value), error=error, bias=bias, rows=rows)
+
+
+def delong(folds: Sequence[tuple[Floats, Floats]]) -> tuple[float, float]:
+    """The AUC, which is how often a positive outscores a negative, and DeLong's variance of it.
+
+    Each fold gives the counts of positives and of negatives at each score, from the lowest up.
+    Rows are ranked within their own fold only, and ties count half.
+    """
+
+    def share_below(counts: Floats) -> Floats:
+        return np.asarray((np.cumsum(counts) - counts / 2) / counts.sum())
+
+    positives, negatives = np.concatenate([np.column_stack(fold) for fold in folds]).T
+    beats = np.concatenate([share_below(own) for _, own in folds])
+    beaten_by = np.concatenate([1 - share_below(own) for own, _ in folds])
+    auc = float(positives @ beats / positives.sum())
+    variance = sum(
+        rows @ (placement - auc) ** 2 / max(rows.sum() - 1, 1) / rows.sum()
+        for rows, placement in ((positives, beats), (negatives, beaten_by))
+    )
+    return auc, float(variance)

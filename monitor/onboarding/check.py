@@ -6,14 +6,17 @@ from datetime import datetime
 from typing import Literal
 
 from monitor.config import Config, Monitor
-from monitor.config.choice import chosen_codes, lacks
 from monitor.core.cube import CONFLICT, OUTCOME, UNGROUPED, Cube, State, decided, with_outcome
 from monitor.core.errors import BiasmonError, InputError
 from monitor.core.values import Values
 from monitor.core.windows import Calendar, Cursor, Window, natural_anchor
 from monitor.core.wording import listed
-from monitor.metrics.compare import compare, extend_roster, largest_groups, references_for
+from monitor.metrics.compare import (
+    compare_all,
+    references_in,
+)
 from monitor.metrics.inferred import describe_inference, provenance
+from monitor.scan.baseline import read_baseline_file
 from monitor.sources import open_snapshot
 from monitor.sources.counting import CubeReader
 from monitor.sources.plan import Plan
@@ -69,7 +72,7 @@ def check_monitor(monitor: Monitor) -> Iterator[CheckNote]:
             if monitor.window.start:
                 first = max(first, monitor.instant(monitor.window.start))
                 window = replace(window, start=max(window.start, first))
-            reader, cube = _count(snapshot, window, first)
+            reader, cube = _count(monitor, snapshot, window, first)
             if not cube.rows:
                 message = "The log has no rows from window.start on, so no value was checked."
                 yield CheckNote("warning", topic, message)
@@ -79,8 +82,8 @@ def check_monitor(monitor: Monitor) -> Iterator[CheckNote]:
             yield CheckNote("ok", "rows", f"Checked {cube.rows:,} rows, from {since:%Y-%m-%d} on.")
             yield from _decisions(reader, cube)
             topic = "joins"
-            yield from _facets(snapshot.plan, cube)
-            yield from _outcomes(reader, cube)
+            yield from _facets(monitor, snapshot.plan, cube)
+            yield from _outcomes(monitor, reader, cube)
             topic = "keys"
             advice = [CheckNote("warning", topic, message) for message in snapshot.advice(window)]
             indexed = "" if monitor.source.path else ", and time and join columns are indexed"
@@ -91,22 +94,25 @@ def check_monitor(monitor: Monitor) -> Iterator[CheckNote]:
         yield CheckNote.of("source" if topic == "columns" else topic, error)
 
 
-def _count(snapshot: Snapshot, span: Window, first: datetime) -> tuple[CubeReader, Cube]:
+def _count(
+    monitor: Monitor, snapshot: Snapshot, span: Window, first: datetime
+) -> tuple[CubeReader, Cube]:
     """The span's rows, pooled. `first` is the time from which the monitor has rows."""
     reader = CubeReader(snapshot.plan)
     try:
         (cube,) = reader.read(snapshot, [span])
     except InputError:
         # One window is the quickest to read, but the caps are for each of the monitor's own.
-        if not (windows := _own_windows(snapshot, span, first)):
+        if not (windows := _own_windows(monitor, snapshot, span, first)):
             raise
         reader = CubeReader(snapshot.plan)
         cube = sum(reader.read(snapshot, windows), Cube())
     return reader, cube
 
 
-def _own_windows(snapshot: Snapshot, span: Window, first: datetime) -> list[Window]:
-    monitor = snapshot.plan.monitor
+def _own_windows(
+    monitor: Monitor, snapshot: Snapshot, span: Window, first: datetime
+) -> list[Window]:
     if period := monitor.window.every:
         start = monitor.window.start
         anchor = monitor.instant(start) if start else natural_anchor(period, monitor.zone, first)
@@ -116,7 +122,7 @@ def _own_windows(snapshot: Snapshot, span: Window, first: datetime) -> list[Wind
     after = Cursor(span.start, None) if span.start > first else None
     windows = []
     for position, (end, through) in enumerate(
-        snapshot.cut(after, span.end, _MOST_COUNT_WINDOWS).ends
+        snapshot.cut(after, span.end, monitor.window.rows or 1, _MOST_COUNT_WINDOWS).ends
     ):
         windows.append(Window(position, span.start, end, after, through))
         after = through
@@ -124,7 +130,7 @@ def _own_windows(snapshot: Snapshot, span: Window, first: datetime) -> list[Wind
 
 
 def _decisions(reader: CubeReader, cube: Cube) -> Iterator[CheckNote]:
-    section, seen = reader.plan.monitor.decision, reader.seen["decision"]
+    section, seen = reader.plan.spec.decision, reader.seen["decision"]
     if section.type != "binary":
         valid = 1 - cube.invalid_decisions / cube.rows
         yield CheckNote("ok" if valid == 1 else "warning", "decisions", f"{valid:.1%} are valid.")
@@ -147,21 +153,20 @@ def _decisions(reader: CubeReader, cube: Cube) -> Iterator[CheckNote]:
             )
 
 
-def _facets(plan: Plan, cube: Cube) -> Iterator[CheckNote]:
-    monitor = plan.monitor
-    references = references_for(monitor, largest_groups(monitor, cube))
-    for name, reading in plan.facets.items():
+def _facets(monitor: Monitor, plan: Plan, cube: Cube) -> Iterator[CheckNote]:
+    references = references_in(monitor, cube)
+    for name, field in plan.facets.items():
         sizes = {group: sum(counts) for group, counts in cube.groups(name).items()}
         if name in plan.inferred:
             yield CheckNote(
                 "ok", name, f"Inferred. {describe_inference(provenance(monitor, cube, name))}"
             )
-            reading = next(iter(plan.inferred[name].values()))
+            field = next(iter(plan.inferred[name].values()))
         if not sizes and not cube.notes[CONFLICT, name]:
-            join = plan.joins.get(reading.relation)
-            place = monitor.place(reading.relation, "join") if join else reading.place
+            join = plan.joins.get(field.relation)
+            place = monitor.place(field.relation, "join") if join else field.place
             fix = "Check that the join pairs the right columns." if join else "Name another column."
-            raise InputError(f"{place}: no row of the log gets a value from {reading.label}. {fix}")
+            raise InputError(f"{place}: no row of the log gets a value from {field.label}. {fix}")
         largest = sorted(sizes, key=sizes.__getitem__, reverse=True)
         shown = [f"{group} {sizes[group]:,.0f}" for group in largest[:_GROUPS_SHOWN]]
         shown += [f"{len(sizes) - _GROUPS_SHOWN} more groups"] if len(sizes) > _GROUPS_SHOWN else []
@@ -179,8 +184,7 @@ def _facets(plan: Plan, cube: Cube) -> Iterator[CheckNote]:
                 yield CheckNote("warning", name, f"{count:,} rows count as unknown, as they {why}.")
 
 
-def _outcomes(reader: CubeReader, cube: Cube) -> Iterator[CheckNote]:
-    monitor = reader.plan.monitor
+def _outcomes(monitor: Monitor, reader: CubeReader, cube: Cube) -> Iterator[CheckNote]:
     if not monitor.outcome:
         return
     message = f"{cube.known_outcomes / cube.rows:.1%} of rows have an outcome."
@@ -201,8 +205,8 @@ def _outcomes(reader: CubeReader, cube: Cube) -> Iterator[CheckNote]:
         yield CheckNote("warning", "outcomes", f"Not listed: {listed(seen)}. Taken as unfavorable.")
     if conflicts := cube.notes[CONFLICT, OUTCOME]:
         yield CheckNote("warning", "outcomes", f"{conflicts:,} rows have outcomes that conflict.")
-    references = references_for(monitor, largest_groups(monitor, cube))
-    groups = compare(monitor, cube, extend_roster(monitor, {}, cube), references, mature=True)
+    references = references_in(monitor, cube)
+    groups = compare_all(monitor, cube, references, mature=True)
     if groups and all(group.no_outcomes for group in groups):
         yield CheckNote(
             "warning", "outcomes", f"TPR_GAP, FPR_GAP and EO are {groups[0].no_outcomes}."
@@ -213,9 +217,9 @@ def _alerts(monitor: Monitor, first: datetime) -> Iterator[CheckNote]:
     policy = monitor.alerts
     chosen = [*policy.limits] if "limits" in policy.model_fields_set else []
     for code in dict.fromkeys([*chosen, *(policy.drift.tolerance if policy.drift else ())]):
-        if lack := lacks(monitor, code):
+        if lack := monitor.lacks(code):
             yield CheckNote("warning", "alerts", f"{code} can't alert, as it is {lack}.")
-        elif code not in chosen_codes(monitor):
+        elif code not in monitor.codes:
             yield CheckNote(
                 "warning", "alerts", f"{code} alerts, but has no gauge. Add it to metrics."
             )
@@ -228,7 +232,5 @@ def _alerts(monitor: Monitor, first: datetime) -> Iterator[CheckNote]:
             "Unless the store already holds that period, drift can't alert. Choose later dates.",
         )
     if policy.drift and policy.drift.baseline.path:
-        from monitor.scan.baseline_file import read_baseline_file
-
         rows = read_baseline_file(monitor, policy.drift.baseline.path, {}).rows
         yield CheckNote("ok", "alerts", f"The baseline file has {rows:,} rows.")

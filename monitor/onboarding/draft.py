@@ -8,6 +8,7 @@ from pathlib import Path
 from monitor.onboarding.profile import (
     ColumnProfile,
     Profile,
+    decision_like_column,
     id_column,
     join_columns,
     named,
@@ -15,7 +16,6 @@ from monitor.onboarding.profile import (
     segment_columns,
     split_values,
     time_column,
-    verdict_column,
 )
 
 UNKNOWN = "CHANGE_ME"
@@ -27,20 +27,20 @@ def draft_config(
     """`url` is written as given, so it must hold no password. None means files."""
     where = "table" if url else "path"
     stem = log.location.rsplit(".", 1)[-1] if url else Path(log.location).name.split(".")[0]
-    decision = verdict_column(log, r"decision|predict\w*|approved|hired", "result|status")
+    decision = decision_like_column(log, r"decision|predict\w*|approved|hired", "result|status")
     body = [
         "source:",
         *([f"  url: {scalar(url)}"] if url else []),
         f"  {where}: {scalar(log.location)}",
         *row_keys(time_column(log), id_column(log), needs_id=bool(url)),
         "decision:",
-        *_verdict(decision),
+        *_column_and_values(decision),
     ]
     if attributes:
         body += ["attributes:", *_side(log, attributes, where, by_log_id=False)]
     if outcomes:
         body += ["outcome:", *_side(log, outcomes, where, by_log_id=True)]
-        body += _verdict(verdict_column(outcomes, "outcome|label|repaid|actual"))
+        body += _column_and_values(decision_like_column(outcomes, "outcome|label|repaid|actual"))
         body += ["  matures_after: 0d  # how long outcomes take to arrive, such as 90d"]
     body += ["facets:", *_facets([attributes, log] if attributes else [log], decision)]
     body += ["# strata: product  # a column to condition CDDPL and McNemar pairs on"]
@@ -97,7 +97,7 @@ def row_keys(
         yield "  timezone: UTC  # the zone that those times are written in"
 
 
-def _verdict(column: ColumnProfile | None) -> Iterator[str]:
+def _column_and_values(column: ColumnProfile | None) -> Iterator[str]:
     yield f"  column: {_name(column)}"
     confirm = "# what is good for the person"
     if column and not column.values:

@@ -11,11 +11,10 @@ import sqlalchemy as sa
 
 from monitor.config.source import Relation
 from monitor.core.errors import InputError
-from monitor.core.values import fold
+from monitor.core.values import fold, words_of
 from monitor.sources.files.formats import Chunk, ReadOptions, open_table
-from monitor.sources.sql.connection import connect
-from monitor.sources.sql.expressions import as_text
-from monitor.sources.sql.relations import describe
+from monitor.sources.sql.dialect import as_text
+from monitor.sources.sql.dialects import dialect_for
 
 _ROWS = 20_000
 _FEW = 20
@@ -55,8 +54,9 @@ def _column(name: str, kind: ColumnType, commonest_first: Sequence[str]) -> Colu
 def profile_table(url: str, table: str) -> Profile:
     kinds: dict[str, ColumnType] = {"instant": "instant", "date": "instant", "naive": "naive"}
     kinds |= dict.fromkeys(("integer", "real", "fraction"), "number")
-    with connect(url, "--url", _TIMEOUT) as connection:
-        described = describe(connection, Relation(table=table), "The command")
+    dialect = dialect_for(url)
+    with dialect.connect(url, "--url", _TIMEOUT) as connection:
+        described = dialect.describe(connection, Relation(table=table), "The command")
         columns = []
         readable = {n: kind for n, kind in described.kinds.items() if n not in described.withheld}
         for name, kind in (readable or described.kinds).items():  # if none, Postgres says why
@@ -94,12 +94,8 @@ def _kind(chunk: Chunk, name: str) -> ColumnType:
 def named(columns: Iterable[ColumnProfile], *words: str) -> list[ColumnProfile]:
     """The columns whose names hold one of these words, best word first."""
     columns = list(columns)
-    found = [c for word in words for c in columns if re.search(rf"\b({word})\b", _words(c.name))]
+    found = [c for word in words for c in columns if re.search(rf"\b({word})\b", words_of(c.name))]
     return list({column.name: column for column in found}.values())
-
-
-def _words(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower().strip()
 
 
 def time_column(log: Profile) -> ColumnProfile | None:
@@ -113,7 +109,7 @@ def id_column(profile: Profile) -> ColumnProfile | None:
     return next(iter(likely), None)
 
 
-def verdict_column(profile: Profile, *words: str) -> ColumnProfile | None:
+def decision_like_column(profile: Profile, *words: str) -> ColumnProfile | None:
     others = [c for c in profile.columns if c not in protected_columns(profile)]
     few = [column for column in others if 0 < len(column.values) <= 6]
     numbers = [column for column in others if column.kind == "number"]
@@ -146,10 +142,10 @@ def join_columns(log: Profile, side: Profile, *, by_log_id: bool) -> tuple[str, 
     if (key := id_column(cited)) is None:
         return None
     keys = named(citing.columns, "id|key|uuid")
-    same = [column for column in keys if column.name == key.name and _words(key.name) != "id"]
-    stem = _words(cited.location.rsplit("/", 1)[-1]).split()
-    about = [c for c in keys if any(_words(c.name)[:5] == word[:5] for word in stem)]
-    foreign = [column for column in keys if _words(column.name) != "id"]
+    same = [column for column in keys if column.name == key.name and words_of(key.name) != "id"]
+    stem = words_of(cited.location.rsplit("/", 1)[-1]).split()
+    about = [c for c in keys if any(words_of(c.name)[:5] == word[:5] for word in stem)]
+    foreign = [column for column in keys if words_of(column.name) != "id"]
     if not (candidates := [*same, *about, *foreign, *keys]):
         return None
     return (key.name, candidates[0].name) if by_log_id else (candidates[0].name, key.name)

@@ -9,9 +9,11 @@ from monitor.config import Monitor
 from monitor.config.fingerprints import baseline_digest, extraction_definition, facets_in_common
 from monitor.core.cube import Cube
 from monitor.core.errors import InputError
-from monitor.metrics.compare import compare, extend_roster
-from monitor.metrics.comparison import Comparison
-from monitor.store.reading import StoredBaseline, read_baselines
+from monitor.core.values import find_column
+from monitor.metrics.catalogue import FROM_FEATURES
+from monitor.metrics.compare import compare_all
+from monitor.metrics.samples import analyse_sample
+from monitor.store.history import StoredBaseline
 from monitor.store.transaction import Transaction
 from monitor.store.windows import StoredWindow, Windows
 
@@ -20,14 +22,14 @@ _ANY_POSITION = 2**31
 
 
 def baseline_in_force(
-    ledger: Transaction, monitor: Monitor, references: Mapping[str, str], now: datetime
+    transaction: Transaction, monitor: Monitor, references: Mapping[str, str], now: datetime
 ) -> StoredBaseline | None:
     """The one that the last scan used, unless the configured baseline has been edited since.
 
     A file is read once for each extraction definition. The result then has no id until stored.
     """
-    used = ledger.previous.baseline_id if ledger.previous else None
-    last = next((b for b in read_baselines(ledger.connection, monitor.name) if b.id == used), None)
+    used = transaction.previous.baseline_id if transaction.previous else None
+    last = next((b for b in transaction.baselines() if b.id == used), None)
     if last is None or last.replaces != baseline_digest(monitor):
         drift = monitor.alerts.drift
         if not drift or not drift.baseline.path:
@@ -48,9 +50,6 @@ def baseline_in_force(
 def with_file_counts(
     monitor: Monitor, baseline: StoredBaseline, references: Mapping[str, str]
 ) -> StoredBaseline:
-    """Count a flat file that has the monitor's decision, facet, strata and outcome columns."""
-    from monitor.scan.baseline_file import read_baseline_file
-
     return replace(
         baseline,
         id=None,
@@ -59,16 +58,48 @@ def with_file_counts(
     )
 
 
+def read_baseline_file(monitor: Monitor, path: str, references: Mapping[str, str]) -> Cube:
+    """The file needs the decision and facet columns. The others count if it has them."""
+    # These load pandas, which a scan of a database has no other use for.
+    from monitor.sources.files.formats import ReadOptions, open_table
+    from monitor.sources.files.log import expected_columns
+    from monitor.sources.population import count_table, sample_table
+
+    options = ReadOptions(place="source.")
+    table = open_table(monitor.file(path), options, expected=expected_columns(monitor))
+
+    def present(column: str | None) -> str | None:
+        return column if column and find_column(column, table.columns) else None
+
+    spec = monitor.spec.model_copy(
+        update={
+            "outcome": monitor.outcome
+            if monitor.outcome and present(monitor.outcome.column)
+            else None,
+            "facets": {
+                name: facet.model_copy(update={"counterfactual": present(facet.counterfactual)})
+                for name, facet in monitor.facets.items()
+            },
+            "strata": present(monitor.strata),
+            "score": present(monitor.score),
+            "terms": {name: t for name, t in monitor.terms.items() if present(t.column or name)},
+            "segments": tuple(filter(present, monitor.segments)),
+            "features": monitor.features if all(map(present, monitor.features)) else (),
+        }
+    )
+    counted = count_table(spec, table)
+    if spec.features and (sample := sample_table(counted)):
+        return counted.cube + analyse_sample(spec, sample, references, FROM_FEATURES)[1]
+    return counted.cube
+
+
 def load_rules(
-    ledger: Transaction,
+    transaction: Transaction,
     monitor: Monitor,
     windows: Windows,
     stored: StoredBaseline | None,
     references: Mapping[str, str],
 ) -> Rules:
-    def compared(cube: Cube, *, mature: bool) -> list[Comparison]:
-        return compare(monitor, cube, extend_roster(monitor, {}, cube), references, mature=mature)
-
     reset = (stored.period_start or stored.period_end) if stored else None
     if not monitor.alerts.drift:
         return Rules(monitor, None, reset)
@@ -85,11 +116,12 @@ def load_rules(
         span = (members[0].window.start, last.end) if last else span
     pooled = mature = Cube()
     for cube, counted_under, is_mature in counts:
-        usable = _still_meaningful(ledger, monitor, cube, counted_under)
+        usable = _still_meaningful(transaction, monitor, cube, counted_under)
         pooled += usable
         mature += usable if is_mature else Cube()
-    comparisons = compared(pooled, mature=False), compared(mature, mature=True)
-    return Rules(monitor, Baseline(*comparisons, after, pooled, mature, span), reset)
+    every = compare_all(monitor, pooled, references, mature=False)
+    due = compare_all(monitor, mature, references, mature=True)
+    return Rules(monitor, Baseline(every, due, after, pooled, mature, span), reset)
 
 
 def _contents(
@@ -100,7 +132,7 @@ def _contents(
 
 
 def _still_meaningful(
-    ledger: Transaction, monitor: Monitor, cube: Cube, counted_under: str
+    transaction: Transaction, monitor: Monitor, cube: Cube, counted_under: str
 ) -> Cube:
     """Of counts that could not be read again, the facets that are defined exactly as they were.
 
@@ -109,7 +141,7 @@ def _still_meaningful(
     current = extraction_definition(monitor)
     if counted_under == current.fingerprint:
         return cube
-    kept = facets_in_common(ledger.document(counted_under), current.document)
+    kept = facets_in_common(transaction.document(counted_under), current.document)
     facets = {name for name, parts in monitor.all_facets.items() if kept.issuperset(parts)}
     return cube.of_decisions(facets)
 

@@ -12,7 +12,6 @@ from monitor.core import caps
 from monitor.core.errors import InputError
 from monitor.core.windows import Calendar, Window, natural_anchor
 from monitor.sources.snapshot import Snapshot
-from monitor.store import schema
 from monitor.store.transaction import Series, Transaction
 from monitor.store.windows import StoredWindow, Windows
 
@@ -104,7 +103,9 @@ def add_new_windows(
 def _add_count_windows(
     due: Due, monitor: Monitor, snapshot: Snapshot, last: Window | None, settled: datetime
 ) -> None:
-    cuts = snapshot.cut(last.through if last else None, settled, caps.WINDOWS_PER_SCAN + 1)
+    cuts = snapshot.cut(
+        last.through if last else None, settled, monitor.window.rows or 1, caps.WINDOWS_PER_SCAN + 1
+    )
     if len(cuts.ends) > caps.WINDOWS_PER_SCAN:
         raise _too_many(monitor, "more windows")
     due.pending_rows = cuts.pending
@@ -124,7 +125,7 @@ def _too_many(monitor: Monitor, what: str) -> InputError:
 
 
 def note_monitor(
-    ledger: Transaction, monitor: Monitor, windows: Windows | None, **more: Any
+    transaction: Transaction, monitor: Monitor, windows: Windows | None, **more: Any
 ) -> None:
     """Point the monitor at its latest eligible windows."""
     if windows:
@@ -140,8 +141,7 @@ def note_monitor(
         }
         if known := recent or list(filter(None, [windows.first()])):
             more["data_deadline"] = _data_deadline(monitor, [stored.window for stored in known])
-    fields = {"name": monitor.name, "owner": monitor.owner, "timezone": monitor.zone.key}
-    ledger.upsert(schema.monitor, **fields, **more)
+    transaction.note_monitor(owner=monitor.owner, timezone=monitor.zone.key, **more)
 
 
 def _data_deadline(monitor: Monitor, recent: list[Window]) -> datetime:

@@ -16,33 +16,18 @@ from monitor.alerting.fold import advance
 from monitor.alerting.rules import Rules
 from monitor.alerting.state import FoldState
 from monitor.analysis.explain.causes import with_explanations
-from monitor.config.choice import chosen_codes
-from monitor.config.fingerprints import digest, extraction_definition, policy_definition
+from monitor.config.fingerprints import extraction_definition, policy_definition
 from monitor.core.cube import Cube
-from monitor.core.results import AlertEvent, AlertKey, Cause, Transition
+from monitor.core.results import AlertEvent, AlertKey, Cause, Transition, decode_pairs
+from monitor.core.values import digest
 from monitor.metrics.catalogue import needs_outcomes
 from monitor.metrics.compare import compare, extend_roster
 from monitor.metrics.comparison import Comparison
 from monitor.metrics.measure import measure
 from monitor.scan.observe import Progress
 from monitor.scan.revise import shrinkage_finding
-from monitor.store.transaction import (
-    Transaction,
-    add_events,
-    leading_causes,
-    recorded_events,
-    replace_checks,
-)
-from monitor.store.windows import (
-    StoredWindow,
-    Windows,
-    add_checkpoint,
-    add_judgement,
-    decode_pairs,
-    group_sizes,
-    prune_checkpoints,
-    rewind,
-)
+from monitor.store.transaction import Transaction
+from monitor.store.windows import StoredWindow, Windows, group_sizes
 
 
 @dataclass(frozen=True)
@@ -95,7 +80,7 @@ class Judged:
 
 
 def judge(
-    ledger: Transaction,
+    transaction: Transaction,
     windows: Windows,
     rules: Rules,
     references: Mapping[str, str],
@@ -109,7 +94,7 @@ def judge(
     """Replay from a window's position, or from the start, and record what that changes."""
     if (latest := windows.last()) is None:
         return []
-    checkpoint = rewind(ledger, windows.series_id, from_position)
+    checkpoint = windows.rewind(from_position)
     state = FoldState.decode(checkpoint[1]) if checkpoint else FoldState()
     members = windows.between(checkpoint[0] + 1 if checkpoint else None)
     # A replay starts just before an open window, unless it starts from nothing.
@@ -118,12 +103,12 @@ def judge(
     keep_from = still_open[0].window.position - 1
     transitions = []
     for done, step in enumerate(replay(windows, members, state, rules, references), start=1):
-        _measure(ledger, rules, state, step)
+        _measure(windows, rules, state, step)
         transitions += step.transitions
         if (position := step.stored.window.position) >= keep_from:
-            add_checkpoint(ledger, windows.series_id, position, state.encode())
+            windows.add_checkpoint(position, state.encode())
         progress("Measuring", done, len(members))
-    prune_checkpoints(ledger, windows.series_id, keep_from)
+    windows.prune_checkpoints(keep_from)
     if shrinkage := shrinkage_finding(windows, rules.monitor, now):
         state.firing[SOURCE_SHRANK] = shrinkage
     if missing := missing_baseline(rules, latest.window):
@@ -136,34 +121,34 @@ def judge(
         cause,
         before.is_news,
     )
-    record = recorded_events(ledger)
+    record = transaction.events()
     news = with_explanations(announce(result, record), record, windows, rules, references)
     cited = (*members, latest, after.last_mature or latest)
-    add_events(
-        ledger, news, {s.window.position: s.revision_id for s in cited}, rules.monitor.estimators
+    transaction.add_events(
+        news, {s.window.position: s.revision_id for s in cited}, rules.monitor.estimators
     )
-    _update_checks(ledger, windows, rules, references, state)
+    _update_checks(transaction, windows, rules, references, state)
     return news
 
 
-def _measure(ledger: Transaction, rules: Rules, state: FoldState, step: Step) -> None:
+def _measure(windows: Windows, rules: Rules, state: FoldState, step: Step) -> None:
     """Append measurements, unless all that they depend on is as it was."""
     monitor = rules.monitor
     policy = policy_definition(monitor).document
     meaning = [policy["missing"] if step.mature else None, policy.get("adverse")]
     meaning += policy.get("corrected", [])
     compared = sorted((c.facet, c.group_name, c.reference_name) for c in step.comparisons)
-    basis = digest([step.stored.revision_id, step.mature, meaning, compared, chosen_codes(monitor)])
+    basis = digest([step.stored.revision_id, step.mature, meaning, compared, monitor.codes])
     if basis != step.stored.basis:
         measurements = measure(
             monitor, step.comparisons, decode_pairs(step.pairs), mature=step.mature
         )
         sizes = group_sizes(step.cube, state.roster, monitor.estimators)
-        add_judgement(ledger, step.stored, basis, measurements, sizes, mature=step.mature)
+        windows.add_judgement(step.stored, basis, measurements, sizes, mature=step.mature)
 
 
 def _update_checks(
-    ledger: Transaction,
+    transaction: Transaction,
     windows: Windows,
     rules: Rules,
     references: Mapping[str, str],
@@ -186,4 +171,4 @@ def _update_checks(
         recent,
         lambda cube, mature: compare(monitor, cube, state.roster, references, mature=mature),
     )
-    replace_checks(ledger, found, leading_causes(ledger))
+    transaction.replace_checks(found)

@@ -2,19 +2,23 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from monitor.config import Monitor
 from monitor.core.cube import UNDIVIDED, Cube
+from monitor.core.results import encode_pairs
 from monitor.core.windows import Window
 from monitor.metrics.compare import largest_groups, references_for
+from monitor.metrics.samples import analyse_sample
 from monitor.sources.counting import CubeReader
 from monitor.sources.sampling import read_samples
 from monitor.sources.snapshot import Snapshot
 from monitor.sources.verify import verify_values
-from monitor.store.windows import Observation, encode_pairs
+from monitor.store.windows import Observation
 
 Progress = Callable[[str, int, int], None]  # a stage's name, its windows done, and their total
 
 
 def observe(
+    monitor: Monitor,
     snapshot: Snapshot,
     windows: Sequence[Window],
     defaults: Mapping[str, str],
@@ -23,7 +27,7 @@ def observe(
     verify: bool,
 ) -> tuple[list[Observation], dict[str, str]]:
     """The windows as they are now, and the default references, with any that these rows fix."""
-    monitor, reader = snapshot.plan.monitor, CubeReader(snapshot.plan)
+    reader = CubeReader(snapshot.plan)
     encoded, sizes, pooled = [], [], Cube()
     progress("Counting", 0, len(windows))
     for cube in reader.read(snapshot, windows, lambda n: progress("Counting", n, len(windows))):
@@ -37,15 +41,18 @@ def observe(
     defaults = largest_groups(monitor, pooled) | dict(defaults)
     pairs = [encode_pairs({})] * len(windows)
     references = references_for(monitor, defaults)
-    for index, found in read_samples(snapshot, windows, sizes, references):
-        pairs[index] = encode_pairs(found.pairings)
-        if found.sums:
-            encoded[index] = (Cube.decode(encoded[index]) + Cube(sums=found.sums)).encode()
+    for index, sample in read_samples(snapshot, windows, sizes):
+        pairings, flips = analyse_sample(monitor, sample, references, monitor.codes_from_features)
+        pairs[index] = encode_pairs(pairings)
+        if flips.sums:
+            encoded[index] = (Cube.decode(encoded[index]) + flips).encode()
         progress("Pairing", index + 1, len(windows))
     progress("Pairing", len(windows), len(windows))
     discoveries: list[str | None] = [None] * len(windows)
     if monitor.discover:
-        from monitor.analysis.discovery.rows import search_windows  # which loads scipy.stats
+        from monitor.analysis.discovery.rows import (
+            search_windows,  # which loads scipy.stats  # which loads scipy.stats
+        )
 
         for index, text in search_windows(snapshot, windows, sizes):
             discoveries[index] = text

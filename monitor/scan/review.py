@@ -1,10 +1,11 @@
-"""What a person does about alerts: try a policy, accept a baseline, acknowledge."""
+"""What a person does about alerts: ask why, try a policy, accept a baseline, acknowledge."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from monitor.alerting.state import FoldState
+from monitor.analysis.explain.run import ExplainOptions, explain
 from monitor.config import Monitor
 from monitor.config.fingerprints import baseline_digest, extraction_definition
 from monitor.core.errors import InputError
@@ -13,8 +14,7 @@ from monitor.scan.baseline import with_file_counts
 from monitor.scan.judge import replay
 from monitor.scan.run import Scan
 from monitor.store.connection import Store
-from monitor.store.reading import StoredBaseline, alert_records
-from monitor.store.transaction import Transaction, add_note
+from monitor.store.history import StoredBaseline
 
 BACKTEST_FIELDS = (
     *("monitor", "facet", "group", "metric", "kind", "state", "window_start", "window_end"),
@@ -22,10 +22,17 @@ BACKTEST_FIELDS = (
 )
 
 
+def explain_change(
+    monitor: Monitor, store: Store, options: ExplainOptions, now: datetime
+) -> Record:
+    with store.rehearsing(monitor.name) as transaction:
+        return explain(monitor, Scan(transaction, monitor, now), options)
+
+
 def backtest(monitor: Monitor, store: Store, now: datetime) -> list[Record]:
     """What the monitor's policy would have announced over the stored history. Read-only."""
-    with store.reading() as connection:
-        scan = Scan(Transaction(connection, monitor.name), monitor, now)
+    with store.rehearsing(monitor.name) as transaction:
+        scan = Scan(transaction, monitor, now)
         windows, rules = scan.counted_windows(), scan.rules()
         steps = replay(windows, windows.between(None), FoldState(), rules, scan.references)
         return [
@@ -53,8 +60,8 @@ def accept_baseline(
     now: datetime,
 ) -> list[AlertEvent]:
     """Make the last N windows, a period or a file the baseline, and judge again under it."""
-    with store.writing(monitor.name) as connection:
-        scan = Scan(Transaction(connection, monitor.name), monitor, now)
+    with store.writing(monitor.name) as transaction:
+        scan = Scan(transaction, monitor, now)
         windows, extraction = scan.counted_windows(), extraction_definition(monitor).fingerprint
         baseline = StoredBaseline(now, by, reason, baseline_digest(monitor))
         if isinstance(choice, str):
@@ -96,8 +103,8 @@ def acknowledge(
     now: datetime,
 ) -> list[Record]:
     """Add a note to these events or, given none, to what is firing or has an open ticket."""
-    with store.writing(monitor) as connection:
-        records = alert_records(connection, [monitor])
+    with store.writing(monitor) as transaction:
+        records = transaction.view.alerts([monitor])
         if unknown := set(ids) - {record["id"] for record in records}:
             raise InputError(
                 f"{monitor} has no alert event {min(unknown)}. `biasmon alerts` lists the ids."
@@ -113,7 +120,6 @@ def acknowledge(
                 f"No firing alert or open ticket of {monitor} matches. To note a past event, give "
                 "its id from `biasmon alerts` with --id."
             )
-        ledger = Transaction(connection, monitor)
         for record in chosen:
-            add_note(ledger, record["id"], by, note, now)
+            transaction.add_note(record["id"], by, note, now)
         return chosen

@@ -24,7 +24,7 @@ class Changes:
 
 
 def record(
-    ledger: Transaction,
+    transaction: Transaction,
     windows: Windows,
     monitor: Monitor,
     extraction: Definition,
@@ -43,7 +43,7 @@ def record(
         same_definition = stored is not None and stored.extraction_fingerprint == fingerprint
         if stored:
             age = max(age, stored.checked_age)
-            peak = {} if accept_loss else _comparable_peak(ledger, stored, extraction)
+            peak = {} if accept_loss else _comparable_peak(transaction, stored, extraction)
             if any(_shrank(most, amounts.get(name, 0), tolerance) for name, most in peak.items()):
                 # A sealed window needs the source no longer, so its purge is no fault.
                 since = stored.shrunk_at or (
@@ -78,13 +78,15 @@ def _amounts(monitor: Monitor, cube: Cube) -> dict[str, int]:
 
 
 def _comparable_peak(
-    ledger: Transaction, stored: StoredWindow, extraction: Definition
+    transaction: Transaction, stored: StoredWindow, extraction: Definition
 ) -> dict[str, int]:
     if stored.extraction_fingerprint == extraction.fingerprint:
         return stored.peak
     # Under a new definition only the row count compares. With another table or query, which may
     # rightly give fewer rows, only their total absence does.
-    same_log = ledger.document(stored.extraction_fingerprint)["log"] == extraction.document["log"]
+    same_log = (
+        transaction.document(stored.extraction_fingerprint)["log"] == extraction.document["log"]
+    )
     return {"rows": stored.peak["rows"] if same_log else min(stored.peak["rows"], 1)}
 
 

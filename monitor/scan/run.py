@@ -27,8 +27,8 @@ from monitor.scan.observe import Progress, observe
 from monitor.scan.revise import record
 from monitor.sources import open_snapshot
 from monitor.store.connection import Store
-from monitor.store.reading import StoredBaseline
-from monitor.store.transaction import ScanSettings, Transaction, add_baseline
+from monitor.store.history import StoredBaseline
+from monitor.store.transaction import ScanSettings, Transaction
 from monitor.store.windows import Observation, Windows
 
 
@@ -73,12 +73,10 @@ def scan_monitor(
     """Process all that is due. A scan that fails writes nothing of what it read."""
     started, summary = time.monotonic(), Summary(monitor.name)
     # A new policy is applied on its own first, so that it takes effect with the source down.
-    with store.writing(monitor.name) as connection:
-        replayed = Scan(
-            Transaction(connection, monitor.name), monitor, now, progress
-        ).apply_policy()
-    with store.writing(monitor.name) as connection:
-        scan = Scan(Transaction(connection, monitor.name), monitor, now, progress)
+    with store.writing(monitor.name) as transaction:
+        replayed = Scan(transaction, monitor, now, progress).apply_policy()
+    with store.writing(monitor.name) as transaction:
+        scan = Scan(transaction, monitor, now, progress)
         if replayed is None or restate or scan.anything_due():
             summary = scan.read_and_judge(restate)
         summary.events[:0] = replayed or []
@@ -86,7 +84,7 @@ def scan_monitor(
         cost = {"windows_read": summary.windows_read, "rows_read": summary.rows_read}
         health = success_fields(monitor, summary.seconds) | cost
         note_monitor(
-            scan.ledger, monitor, scan.windows, pending_rows=summary.pending_rows, **health
+            scan.transaction, monitor, scan.windows, pending_rows=summary.pending_rows, **health
         )
     log("scan", **summary.counts())
     for item in summary.events:
@@ -99,26 +97,26 @@ def scan_monitor(
 class Scan:
     def __init__(
         self,
-        ledger: Transaction,
+        transaction: Transaction,
         monitor: Monitor,
         now: datetime | None,
         progress: Progress = silent,
     ) -> None:
-        self.ledger, self._monitor, self._progress = ledger, monitor, progress
+        self.transaction, self._monitor, self._progress = transaction, monitor, progress
         self._now = now or datetime.now(UTC)  # taken under the lock, which may have been a wait
         self._windowing = window_definition(monitor)
         self._extraction = extraction_definition(monitor)
         self._policy = policy_definition(monitor)
-        self._series = ledger.find_series(self._windowing)
-        self.windows = Windows(ledger, self._series.id) if self._series else None
+        self._series = transaction.find_series(self._windowing)
+        self.windows = Windows(transaction, self._series.id) if self._series else None
         self._defaults: Mapping[str, str] = (
-            ledger.previous.default_references if ledger.previous else {}
+            transaction.previous.default_references if transaction.previous else {}
         )
 
     @property
     def up_to_date(self) -> bool:
         """Whether the stored counts are of this monitor's windows and extraction."""
-        previous = self.ledger.previous
+        previous = self.transaction.previous
         return (
             previous is not None
             and self._series is not None
@@ -141,9 +139,9 @@ class Scan:
 
     def rules(self) -> Rules:
         """The configured policy, with the baseline in force. It writes nothing."""
-        baseline = baseline_in_force(self.ledger, self._monitor, self.references, self._now)
+        baseline = baseline_in_force(self.transaction, self._monitor, self.references, self._now)
         windows = self.counted_windows()
-        return load_rules(self.ledger, self._monitor, windows, baseline, self.references)
+        return load_rules(self.transaction, self._monitor, windows, baseline, self.references)
 
     def apply_policy(self, accepted: StoredBaseline | None = None) -> list[AlertEvent] | None:
         """Replay the stored counts if the policy or the baseline has changed; else return None."""
@@ -151,7 +149,7 @@ class Scan:
             return None
         news = self._judge(self.windows, Judged.so_far(self.windows), None, accepted)
         if news is not None:
-            note_monitor(self.ledger, self._monitor, self.windows)
+            note_monitor(self.transaction, self._monitor, self.windows)
         return news
 
     def anything_due(self) -> bool:
@@ -168,11 +166,11 @@ class Scan:
         if not observations and not (self.windows and self.windows.last()):
             return summary
         if self.windows is None:
-            self._series = self.ledger.add_series(self._windowing, due.anchor)
-            self.windows = Windows(self.ledger, self._series.id)
+            self._series = self.transaction.add_series(self._windowing, due.anchor)
+            self.windows = Windows(self.transaction, self._series.id)
         before = Judged.so_far(self.windows)
         changes = record(
-            self.ledger,
+            self.transaction,
             self.windows,
             monitor,
             self._extraction,
@@ -211,7 +209,7 @@ class Scan:
                 return due, [], now
             proven = windows is not None and bool(windows.with_rows(extraction, 1, newest=True))
             observations, self._defaults = observe(
-                snapshot, due.windows, self._defaults, self._progress, verify=not proven
+                monitor, snapshot, due.windows, self._defaults, self._progress, verify=not proven
             )
         return due, observations, now
 
@@ -223,10 +221,12 @@ class Scan:
         accepted: StoredBaseline | None = None,
     ) -> list[AlertEvent] | None:
         """`changed` is None if nothing was read. Returns None if there was nothing to do."""
-        ledger, previous = self.ledger, self.ledger.previous
-        baseline = accepted or baseline_in_force(ledger, self._monitor, self.references, self._now)
+        transaction, previous = self.transaction, self.transaction.previous
+        baseline = accepted or baseline_in_force(
+            transaction, self._monitor, self.references, self._now
+        )
         if baseline and baseline.id is None:
-            baseline = add_baseline(ledger, baseline)
+            baseline = transaction.add_baseline(baseline)
         setting = ScanSettings(
             windows.series_id,
             self._extraction.fingerprint,
@@ -239,9 +239,9 @@ class Scan:
         cause = _cause(previous, setting, before)
         unchanged = before.last.window.position + 1 if before.last else 0
         news = judge(
-            ledger,
+            transaction,
             windows,
-            load_rules(ledger, self._monitor, windows, baseline, self.references),
+            load_rules(transaction, self._monitor, windows, baseline, self.references),
             self.references,
             from_position=min(changed or [unchanged]) if setting == previous else None,
             before=before,
@@ -250,7 +250,9 @@ class Scan:
             progress=self._progress,
         )
         if changed or news or setting != previous:
-            ledger.close_scan(setting, (self._windowing, self._extraction, self._policy), self._now)
+            transaction.close_scan(
+                setting, (self._windowing, self._extraction, self._policy), self._now
+            )
         return news
 
 

@@ -39,14 +39,14 @@ class CubeReader:
     """Reads cubes from a snapshot, and remembers the values it saw, to explain a wrong one."""
 
     def __init__(self, plan: Plan) -> None:
-        monitor = plan.monitor
+        spec = plan.spec
         self.plan = plan
-        self.seen: dict[str, Counter[str]] = defaultdict(Counter)  # by the name of the reading
-        self._decision = state_reader(monitor.decision, State.INVALID)
-        self._outcome = state_reader(monitor.outcome or monitor.decision, State.MISSING)
-        self._groups = {name: group_reader(facet) for name, facet in monitor.facets.items()}
+        self.seen: dict[str, Counter[str]] = defaultdict(Counter)  # by the name of the field
+        self._decision = state_reader(spec.decision, State.INVALID)
+        self._outcome = state_reader(spec.outcome or spec.decision, State.MISSING)
+        self._groups = {name: group_reader(facet) for name, facet in spec.facets.items()}
         self._axes = Axes(plan)
-        self._parts = monitor.all_facets or {NO_FACET: ()}
+        self._parts = spec.all_facets or {NO_FACET: ()}
         self._columns = {f: [plan.facets[p].name for p in ps] for f, ps in self._parts.items()}
         self._group = cache(self._find_group)
         self._first_facet = next(iter(self._parts))
@@ -136,15 +136,15 @@ class CubeReader:
         values: Mapping[str, str | None],
         notes: Counter[tuple[str, str]],
     ) -> None:
-        readings = [] if facet == NO_FACET else [self.plan.facets[facet]]
+        fields = [] if facet == NO_FACET else [self.plan.facets[facet]]
         if note:
             notes[note, facet] += n
         if facet == self._first_facet:  # any one facet's margin covers every row once
-            readings += self.plan.verdicts
+            fields += self.plan.decision_and_outcome
             if values.get("outcome") == CONFLICTING:
                 notes[CONFLICT, OUTCOME] += n
-        for reading in readings:
-            seen, label = self.seen[reading.name], read_label(values[reading.name])
+        for field in fields:
+            seen, label = self.seen[field.name], read_label(values[field.name])
             if label and (label in seen or len(seen) <= caps.VALUES_PER_DIMENSION):
                 seen[label] += n
 
@@ -153,7 +153,7 @@ class CubeReader:
     ) -> None:
         if match := values[match_of(self.plan.facets[facet].name)]:
             notes[f"{MATCHED} {match}", facet] += n
-            if bisg := self.plan.monitor.facets[facet].bisg:
+            if bisg := self.plan.spec.facets[facet].bisg:
                 notes[f"{VINTAGE} {bisg.vintage}", facet] += n
 
     def _check_caps(
@@ -198,17 +198,17 @@ def _in_people(cube: Cube) -> Cube:
     )
 
 
-def too_many_groups(reading: Field) -> InputError:
+def too_many_groups(field: Field) -> InputError:
     return InputError(
-        f"{reading.place}: {reading.label} holds more than the limit of {caps.GROUPS_PER_FACET} "
+        f"{field.place}: {field.label} holds more than the limit of {caps.GROUPS_PER_FACET} "
         'groups. Pool its values, or band its numbers, under groups: (as in {"62+": ">= 62", '
         'under 62: "< 62"}).'
     )
 
 
-def too_many_values(reading: Field) -> InputError:
+def too_many_values(field: Field) -> InputError:
     return InputError(
-        f"{reading.place}: {reading.label} holds more than the limit of "
+        f"{field.place}: {field.label} holds more than the limit of "
         f"{caps.VALUES_PER_DIMENSION:,} values in one window. Use a coarser column."
     )
 
@@ -216,7 +216,7 @@ def too_many_values(reading: Field) -> InputError:
 def too_many_cells(plan: Plan, widest: Field | None) -> InputError:
     blame = f" {widest.label} adds the most." if widest else ""
     return InputError(
-        f"{plan.monitor.place()}: one window has more than the limit of {caps.CELLS_PER_WINDOW:,} "
+        f"{plan.spec.place()}: one window has more than the limit of {caps.CELLS_PER_WINDOW:,} "
         f"cells.{blame} Drop a segment or an intersection, or use coarser columns; for a number, "
         'write a rule such as ">= 0.5" in place of a list.'
     )
@@ -225,33 +225,33 @@ def too_many_cells(plan: Plan, widest: Field | None) -> InputError:
 class Axes:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._decision = state_reader(plan.monitor.decision, State.INVALID)
+        self._decision = state_reader(plan.spec.decision, State.INVALID)
         self._labels: dict[Field, set[str]] = defaultdict(set)
         self._read = lru_cache(maxsize=65_536)(self._read_value)
         self._slices: dict[str, slice] = {}
         start = 0
-        for name, readings in plan.sums.items():
-            self._slices[name] = slice(start, start := start + 3 * len(readings))
+        for name, fields in plan.sums.items():
+            self._slices[name] = slice(start, start := start + 3 * len(fields))
 
     def value(self, axis: str, values: Mapping[str, str | None]) -> str | None:
         return self._read(axis, *(values[r.name] if r else None for r in self._plan.axes[axis]))
 
     def _read_value(self, axis: str, *raw: str | None) -> str | None:
-        readings = self._plan.axes[axis]
-        if readings[0] and readings[0].digits:
-            return read_bin(raw[0], readings[0].digits)
-        if len(readings) == 1:
+        fields = self._plan.axes[axis]
+        if fields[0] and fields[0].digits:
+            return read_bin(raw[0], fields[0].digits)
+        if len(fields) == 1:
             return self._decision(raw[0]).name.lower()
-        labels = [self._label(*part) for part in zip(readings[:2], raw, strict=False)]
+        labels = [self._label(*part) for part in zip(fields[:2], raw, strict=False)]
         return json.dumps([*labels, read_label(raw[2])])
 
-    def _label(self, reading: Field | None, raw: str | None) -> str | None:
-        if reading is None or (label := read_category(raw)) is None:
+    def _label(self, field: Field | None, raw: str | None) -> str | None:
+        if field is None or (label := read_category(raw)) is None:
             return None
-        self._labels[reading].add(label)
-        if len(self._labels[reading]) > caps.LABELS_PER_DECISION:
+        self._labels[field].add(label)
+        if len(self._labels[field]) > caps.LABELS_PER_DECISION:
             raise InputError(
-                f"{reading.place}: {reading.label} holds more than the limit of "
+                f"{field.place}: {field.label} holds more than the limit of "
                 f"{caps.LABELS_PER_DECISION} categories. If they are numbers, use the type number."
             )
         return label

@@ -1,7 +1,9 @@
 """A spec matched to real columns: what a source has to read."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 
 from monitor.config import Monitor
@@ -21,7 +23,7 @@ from monitor.core.errors import InputError
 from monitor.core.settings import Selector
 from monitor.core.values import Range, find_column, parse_selector
 from monitor.core.wording import listed, quoted, suggestion
-from monitor.metrics.spec import Decision
+from monitor.metrics.spec import Decision, Spec
 
 # The relations, named as their sections of the configuration are.
 LOG, ATTRIBUTES, OUTCOME = "source", "attributes", "outcome"
@@ -76,9 +78,10 @@ class Join:
 
 @dataclass(frozen=True)
 class Plan:
-    monitor: Monitor
-    time: str
+    spec: Spec
+    time: str  # "" for a table that is no log
     id: str | None
+    start: datetime | None  # rows before this are not watched
     decision: Field
     outcome: Field | None
     facets: dict[str, Field]
@@ -90,26 +93,30 @@ class Plan:
     axes: dict[str, tuple[Field | None, ...]]
     sums: dict[str, tuple[Field, ...]]  # over the rows that have all of them
     headings: Mapping[str, Schema]
-    carried: dict[str, Field] = field(default_factory=dict)  # further numbers for a sample
-    inferred: dict[str, dict[str, Field]] = field(default_factory=dict)  # each facet's inputs
+    carried: dict[str, Field] = dataclasses.field(
+        default_factory=dict
+    )  # further numbers for a sample
+    inferred: dict[str, dict[str, Field]] = dataclasses.field(
+        default_factory=dict
+    )  # each facet's inputs
     samples_outcome: bool = False
 
     @property
-    def verdicts(self) -> list[Field]:
+    def decision_and_outcome(self) -> list[Field]:
         return [self.decision, self.outcome] if self.outcome else [self.decision]
 
     @property
     def breakdowns(self) -> list[Field]:
-        parts = [reading for axis in self.axes.values() for reading in axis if reading]
+        parts = [field for axis in self.axes.values() for field in axis if field]
         return list(dict.fromkeys([*self.facets.values(), *self.dimensions.values(), *parts]))
 
     @property
     def summed(self) -> list[Field]:
-        return list(dict.fromkeys(reading for own in self.sums.values() for reading in own))
+        return list(dict.fromkeys(field for own in self.sums.values() for field in own))
 
     @cached_property
     def products(self) -> list[tuple[tuple[Field, ...], tuple[Field, ...]]]:
-        """Each sum in a tally: the readings that a row must have, and those to multiply.
+        """Each sum in a tally: the fields that a row must have, and those to multiply.
 
         For x alone these are 1, x and xx; for x and y, 1, x, xx, y, yy and xy.
         """
@@ -125,38 +132,38 @@ class Plan:
 
     @property
     def counted(self) -> list[Field]:
-        return [*self.verdicts, *self.breakdowns]
+        return [*self.decision_and_outcome, *self.breakdowns]
 
     @property
     def streamed(self) -> list[Field]:
         """What counting outside the source needs of a row."""
-        inputs = [reading for own in self.inferred.values() for reading in own.values()]
+        inputs = [field for own in self.inferred.values() for field in own.values()]
         return [r for r in (*self.counted, *self.summed, *inputs) if r.relation != INFERRED]
 
     @property
     def sampled(self) -> list[Field]:
         """What a sample holds of a row."""
-        strata = [self.dimensions[self.monitor.strata]] if self.monitor.strata else []
+        strata = [self.dimensions[self.spec.strata]] if self.spec.strata else []
         amount = self.sums.get(DECISIONS, ())
         inputs = [*self.features.values(), *self.carried.values()]
-        facets = [reading for reading in self.facets.values() if reading.relation != INFERRED]
-        verdicts = self.verdicts if self.samples_outcome else [self.decision]
-        return [*verdicts, *amount, *facets, *strata, *inputs]
+        facets = [field for field in self.facets.values() if field.relation != INFERRED]
+        always = self.decision_and_outcome if self.samples_outcome else [self.decision]
+        return [*always, *amount, *facets, *strata, *inputs]
 
     @cached_property
     def groupings(self) -> dict[frozenset[str], list[tuple[str, str]]]:
         """The sets of breakdowns to count by, each with the (facet, dimension) margins it fills."""
         groupings: dict[frozenset[str], list[tuple[str, str]]] = {}
-        for facet, parts in self.monitor.all_facets.items():
+        for facet, parts in self.spec.all_facets.items():
             names = frozenset(self.facets[part].name for part in parts)
             groupings.setdefault(names, []).append((facet, UNDIVIDED))
-            for dimension, reading in self.dimensions.items():
-                groupings.setdefault(names | {reading.name}, []).append((facet, dimension))
+            for dimension, field in self.dimensions.items():
+                groupings.setdefault(names | {field.name}, []).append((facet, dimension))
             for name, axis in self.axes.items():
                 if name == counterfactual_dimension(facet) or not name.startswith(
                     counterfactual_dimension("")
                 ):
-                    own = {reading.name for reading in axis if reading}
+                    own = {field.name for field in axis if field}
                     groupings.setdefault(names | own, []).append((facet, name))
             for name in (self.facets[part].name for part in parts if part in self.inferred):
                 groupings[names | {partner_of(name)}] = [(facet, OVERLAP)]
@@ -165,14 +172,14 @@ class Plan:
         return groupings or {frozenset(): [(NO_FACET, UNDIVIDED)]}
 
 
-def partner_of(reading: str) -> str:
+def partner_of(field: str) -> str:
     """The name under which a tally has the second of two inferred groups."""
-    return f"{reading}_partner"
+    return f"{field}_partner"
 
 
-def match_of(reading: str) -> str:
+def match_of(field: str) -> str:
     """The name under which a tally says what its rows' probabilities rest on."""
-    return f"{reading}_match"
+    return f"{field}_match"
 
 
 def side_tables(monitor: Monitor) -> dict[str, SideTable]:
@@ -182,13 +189,13 @@ def side_tables(monitor: Monitor) -> dict[str, SideTable]:
 
 @dataclass(frozen=True)
 class _Columns:
-    monitor: Monitor
+    spec: Spec
     headings: Mapping[str, Schema]
 
     def find(self, name: str, relations: Sequence[str], *keys: str | int) -> tuple[str, str]:
-        return _find(self.headings, name, relations, self.monitor.place(*keys))
+        return _find(self.headings, name, relations, self.spec.place(*keys))
 
-    def reading(
+    def field(
         self,
         name: str,
         column: str,
@@ -199,22 +206,22 @@ class _Columns:
         relation, column = self.find(column, relations, *keys)
         bands = tuple(selector for selector in selectors if isinstance(selector, Range))
         label = f"{self.headings[relation].label}.{column}"
-        return Field(name, relation, column, label, self.monitor.place(*keys), bands)
+        return Field(name, relation, column, label, self.spec.place(*keys), bands)
 
-    def verdict(
+    def decision_like(
         self, name: str, section: Decision, column: str, relation: str, keys: Keys
     ) -> Field:
         rules = (
             [_ANY_NUMBER] if section.type == "number" else [section.favorable, section.unfavorable]
         )
-        return self.reading(name, column, [relation], keys, rules)
+        return self.field(name, column, [relation], keys, rules)
 
     def facet(self, index: int, name: str) -> Field:
-        facet, keys = self.monitor.facets[name], ("facets", name)
+        facet, keys = self.spec.facets[name], ("facets", name)
         if facet.inferred:
-            return Field(f"facet_{index}", INFERRED, name, name, self.monitor.place(*keys))
+            return Field(f"facet_{index}", INFERRED, name, name, self.spec.place(*keys))
         selectors = list(facet.groups.values())
-        return self.reading(f"facet_{index}", facet.column or name, _SIDE_FIRST, keys, selectors)
+        return self.field(f"facet_{index}", facet.column or name, _SIDE_FIRST, keys, selectors)
 
     def join(self, relation: str, side: SideTable) -> Join:
         keys = tuple(
@@ -249,34 +256,36 @@ def further_field(plan: Plan, name: str, column: str, place: str) -> Field:
     return Field(name, relation, column, f"{plan.headings[relation].label}.{column}", place)
 
 
-def make_plan(
-    monitor: Monitor, headings: Mapping[str, Schema], digits: int = STORED_DIGITS
-) -> Plan:
+def make_plan(spec: Spec, headings: Mapping[str, Schema], digits: int = STORED_DIGITS) -> Plan:
     """Find every configured column, or say which is missing and what there is instead."""
-    columns, source, outcome = _Columns(monitor, headings), monitor.source, monitor.outcome
+    columns, outcome = _Columns(spec, headings), spec.outcome
+    log = spec if isinstance(spec, Monitor) else None  # only a monitor has times, ids and joins
     outcomes_in = OUTCOME if OUTCOME in headings else LOG
     plan = Plan(
-        monitor=monitor,
-        decision=columns.verdict(
-            "decision", monitor.decision, monitor.decision.column, LOG, ("decision", "column")
+        spec=spec,
+        decision=columns.decision_like(
+            "decision", spec.decision, spec.decision.column, LOG, ("decision", "column")
         ),
-        time=columns.find(source.time, [LOG], "source", "time")[1],
-        id=source.id and columns.find(source.id, [LOG], "source", "id")[1],
-        joins={name: columns.join(name, side) for name, side in side_tables(monitor).items()},
-        outcome=columns.verdict(
+        time=columns.find(log.source.time, [LOG], "source", "time")[1] if log else "",
+        id=columns.find(log.source.id, [LOG], "source", "id")[1] if log and log.source.id else None,
+        start=log.instant(log.window.start) if log and log.window.start else None,
+        joins={name: columns.join(name, side) for name, side in side_tables(log).items()}
+        if log
+        else {},
+        outcome=columns.decision_like(
             "outcome", outcome, outcome.column, outcomes_in, ("outcome", "column")
         )
         if outcome
         else None,
-        facets={name: columns.facet(index, name) for index, name in enumerate(monitor.facets)},
+        facets={name: columns.facet(index, name) for index, name in enumerate(spec.facets)},
         dimensions={
-            name: columns.reading(
+            name: columns.field(
                 f"dimension_{index}",
                 name,
                 _LOG_FIRST,
-                ("strata",) if name == monitor.strata else ("segments",),
+                ("strata",) if name == spec.strata else ("segments",),
             )
-            for index, name in enumerate(monitor.dimensions)
+            for index, name in enumerate(spec.dimensions)
         },
         features={},
         axes={},
@@ -285,55 +294,55 @@ def make_plan(
     )
     _add_axes(plan, columns, digits)
     _add_features(plan, columns)
-    _add_inferences(plan, columns)
+    _add_inferences(plan, columns, discovers=bool(log and log.discover))
     return plan
 
 
-def _add_inferences(plan: Plan, columns: _Columns) -> None:
-    in_rules = plan.features.values() if plan.monitor.discover else ()
+def _add_inferences(plan: Plan, columns: _Columns, *, discovers: bool) -> None:
+    in_rules = plan.features.values() if discovers else ()
     stored = {(r.relation, r.column): r for r in (*plan.counted, *in_rules)}
-    for name, facet in plan.monitor.facets.items():
+    for name, facet in plan.spec.facets.items():
         section = "bisg" if facet.bisg else "probabilities"
         for index, (key, column) in enumerate(facet.inputs.items()):
             label = f"{plan.facets[name].name}_input_{index}"
-            reading = columns.reading(label, column, _SIDE_FIRST, ("facets", name, section, key))
-            plan.inferred.setdefault(name, {})[key] = reading
-            if clash := stored.get((reading.relation, reading.column)):
+            field = columns.field(label, column, _SIDE_FIRST, ("facets", name, section, key))
+            plan.inferred.setdefault(name, {})[key] = field
+            if clash := stored.get((field.relation, field.column)):
                 raise InputError(
-                    f"{clash.place} would put the values of {reading.label} in the store, but "
+                    f"{clash.place} would put the values of {field.label} in the store, but "
                     f"{name} is inferred from them. Use a coarser column there, such as a state."
                 )
 
 
 def _add_axes(plan: Plan, columns: _Columns, digits: int) -> None:
-    monitor = plan.monitor
-    stratum = plan.dimensions.get(monitor.strata or "")
+    spec = plan.spec
+    stratum = plan.dimensions.get(spec.strata or "")
 
-    def add_number(name: str, reading: Field) -> None:
-        plan.axes[name] = (replace(reading, name=f"{reading.name}_bin", bands=(), digits=digits),)
-        plan.sums[name] = (replace(reading, name=f"{reading.name}_sum", bands=(), scaled=True),)
+    def add_number(name: str, field: Field) -> None:
+        plan.axes[name] = (replace(field, name=f"{field.name}_bin", bands=(), digits=digits),)
+        plan.sums[name] = (replace(field, name=f"{field.name}_sum", bands=(), scaled=True),)
 
-    if monitor.decision.type == "number":
-        for name, reading in zip((DECISIONS, OUTCOMES), plan.verdicts, strict=False):
-            add_number(name, reading)
+    if spec.decision.type == "number":
+        for name, field in zip((DECISIONS, OUTCOMES), plan.decision_and_outcome, strict=False):
+            add_number(name, field)
         if plan.outcome:
             plan.sums[PAIRED] = plan.sums[DECISIONS] + plan.sums[OUTCOMES]
-    if monitor.decision.type == "categories":
+    if spec.decision.type == "categories":
         labels = (r and replace(r, name=f"{r.name}_label") for r in (plan.decision, plan.outcome))
         plan.axes[DECISIONS] = (*labels, stratum)
-    if monitor.score:
-        add_number(SCORE, columns.reading("score", monitor.score, [LOG], ("score",)))
-    for index, (name, term) in enumerate(monitor.terms.items()):
-        reading = columns.reading(f"term_{index}", term.column or name, [LOG], ("terms", name))
+    if spec.score:
+        add_number(SCORE, columns.field("score", spec.score, [LOG], ("score",)))
+    for index, (name, term) in enumerate(spec.terms.items()):
+        field = columns.field(f"term_{index}", term.column or name, [LOG], ("terms", name))
         if term.type == "number":
-            add_number(term_dimension(name), reading)
+            add_number(term_dimension(name), field)
         else:
-            plan.axes[term_dimension(name)] = (reading, None, stratum)
-    for index, (name, facet) in enumerate(monitor.facets.items()):
+            plan.axes[term_dimension(name)] = (field, None, stratum)
+    for index, (name, facet) in enumerate(spec.facets.items()):
         if facet.counterfactual:
             keys = ("facets", name, "counterfactual")
-            flipped = columns.verdict(
-                f"flip_{index}", monitor.decision, facet.counterfactual, LOG, keys
+            flipped = columns.decision_like(
+                f"flip_{index}", spec.decision, facet.counterfactual, LOG, keys
             )
             plan.axes[counterfactual_dimension(name)] = (flipped,)
 
@@ -341,9 +350,25 @@ def _add_axes(plan: Plan, columns: _Columns, digits: int) -> None:
 def _add_features(plan: Plan, columns: _Columns) -> None:
     """Rows are alike on what went into a decision: not on who they are, or on what came of it."""
     score = plan.sums.get(SCORE, ())
-    barred = {(r.relation, r.column) for r in (*plan.facets.values(), *plan.verdicts, *score)}
+    barred = {
+        (r.relation, r.column) for r in (*plan.facets.values(), *plan.decision_and_outcome, *score)
+    }
     barred |= {(LOG, plan.time), (LOG, plan.id or plan.time)}
-    for index, name in enumerate(sorted(set(plan.monitor.features))):
-        reading = columns.reading(f"feature_{index}", name, _LOG_FIRST, ("features",))
-        if (reading.relation, reading.column) not in barred:
-            plan.features[name] = reading
+    for index, name in enumerate(sorted(set(plan.spec.features))):
+        field = columns.field(f"feature_{index}", name, _LOG_FIRST, ("features",))
+        if (field.relation, field.column) not in barred:
+            plan.features[name] = field
+
+
+def person_fields(plan: Plan, person: str | None, place: str) -> list[Field]:
+    """What says who a row is about: the named column, or else the keys that join its attributes."""
+    join = plan.joins.get(ATTRIBUTES)
+    keys = [person] if person else [own for own, _ in join.keys] if join else []
+    found = (further_field(plan, f"person_{i}", key, place) for i, key in enumerate(keys))
+    return [replace(own, hashed=True) for own in found]
+
+
+def as_features(found: Iterable[Field]) -> dict[str, Field]:
+    """By column, in the order of their names, so that the order of flags can't change a result."""
+    by_column = sorted({own.column: own for own in found}.items())
+    return {c: replace(own, name=f"feature_{i}") for i, (c, own) in enumerate(by_column)}

@@ -1,4 +1,4 @@
-"""The rows of a table, or of a period of a log, from which an analysis draws one sample."""
+"""A whole table, or a period of a log, read as one window: its counts, and a sample."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -10,17 +10,19 @@ from monitor.core.cube import Cube
 from monitor.core.errors import InputError
 from monitor.core.sample import Sample
 from monitor.core.windows import Window
+from monitor.metrics.spec import Spec
 from monitor.sources import open_snapshot
 from monitor.sources.counting import CubeReader
 from monitor.sources.files.formats import Table
 from monitor.sources.files.log import FileLog
-from monitor.sources.files.snapshot import EPOCH, EVERYTHING, FileSnapshot
-from monitor.sources.plan import LOG, Field, Plan
-from monitor.sources.sampling import decode
-from monitor.sources.snapshot import SampledRows, Snapshot, hash_bound
-from monitor.sources.verify import verify_groups
+from monitor.sources.files.snapshot import FileSnapshot
+from monitor.sources.plan import LOG, STORED_DIGITS, Field, Plan
+from monitor.sources.sampling import decode, read_samples, sampled_rows
+from monitor.sources.snapshot import SampledRows, Snapshot
+from monitor.sources.verify import verify_groups, verify_values
 
 RECENT_DAYS = 30
+_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,31 @@ class Population:
         return self.snapshot.plan.headings[LOG].label
 
 
+@dataclass(frozen=True)
+class CountedTable:
+    population: Population
+    reader: CubeReader
+    cube: Cube
+
+
 @contextmanager
-def whole_table(monitor: Monitor, table: Table) -> Iterator[Population]:
-    log = FileLog(monitor, {LOG: table}, timed=False)
-    yield Population(FileSnapshot(log), EVERYTHING)
+def whole_table(spec: Spec, table: Table, digits: int = STORED_DIGITS) -> Iterator[Population]:
+    log = FileLog.of(spec, {LOG: table}, digits)
+    yield Population(FileSnapshot(log), Window(0, _EPOCH, _EPOCH + timedelta(days=1)))
     log.verify_unchanged()
+
+
+def count_table(spec: Spec, table: Table, digits: int = STORED_DIGITS) -> CountedTable:
+    """A table with no time and no joins, counted as one window."""
+    with whole_table(spec, table, digits) as population:
+        reader, cube = count_rows(population)
+    verify_values(reader, cube, strict=False)
+    return CountedTable(population, reader, cube)
+
+
+def sample_table(counted: CountedTable, most: int | None = None) -> Sample | None:
+    snapshot, window = counted.population.snapshot, counted.population.window
+    return dict(read_samples(snapshot, [window], [counted.cube.rows], most)).get(0)
 
 
 @contextmanager
@@ -51,7 +73,7 @@ def logged_period(
     zone = monitor.zone
     with open_snapshot(monitor) as snapshot:
         if until is None:
-            latest = max(min(snapshot.last_time() or now, now), since or EPOCH)
+            latest = max(min(snapshot.last_time() or now, now), since or _EPOCH)
             until = datetime.combine(latest.astimezone(zone) + timedelta(days=1), time(), zone)
         until = until.astimezone(zone)
         since = (since or until - timedelta(days=RECENT_DAYS)).astimezone(zone)
@@ -69,7 +91,7 @@ def draw(
     reader, cube = count_rows(population)
     verify_groups(reader, cube)
     plan = replace(population.snapshot.plan, features=dict(features), carried=dict(carried))
-    sampled = sample_rows(population, plan, hash_bound(most, cube.rows))
+    sampled = sample_rows(population, plan, cube.rows, most)
     return cube, decode(plan, sampled, decided_only=False)
 
 
@@ -87,12 +109,12 @@ def count_rows(population: Population) -> tuple[CubeReader, Cube]:
     return reader, cube
 
 
-def sample_rows(population: Population, plan: Plan, below: int) -> SampledRows:
-    sampled = list(population.snapshot.under(plan).samples([population.window], [below]))
+def sample_rows(population: Population, plan: Plan, size: int, most: int) -> SampledRows:
+    sampled = dict(sampled_rows(population.snapshot.under(plan), [population.window], [size], most))
     if not sampled:
         raise InputError(
             f"No row of {population.label} could be sampled by its {plan.id}, which is empty or "
             f"the same throughout. Name a column that identifies a row in "
-            f"{plan.monitor.place('source', 'id')}."
+            f"{plan.spec.place('source', 'id')}."
         )
     return sampled[0]

@@ -1,18 +1,17 @@
 """A bounded, deterministic sample of each window's rows, decoded into arrays."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from math import isfinite, nan
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
 import numpy as np
 
 from monitor.core.arrays import Indexes
 from monitor.core.cube import DECISIONS, State
 from monitor.core.sample import Feature, Sample, combine_codes
+from monitor.core.values import parse_number
 from monitor.core.windows import Window
-from monitor.metrics.samples import FromSample, analyse_sample
 from monitor.sources.meanings import group_reader, read_category, read_label, state_reader
 from monitor.sources.plan import Plan
-from monitor.sources.snapshot import SampledRows, Snapshot, hash_bound
+from monitor.sources.snapshot import HASH_RANGE, SampledRows, Snapshot
 
 SAMPLE_ROWS = 10_000  # for each window
 
@@ -20,45 +19,45 @@ _Texts = Sequence[str | None]
 
 
 def read_samples(
-    snapshot: Snapshot,
-    windows: Sequence[Window],
-    sizes: Sequence[int],
-    references: Mapping[str, str],
-    most: int | None = None,
-) -> Iterator[tuple[int, FromSample]]:
-    """What the sample of each window with rows shows, with the window's index."""
-    if snapshot.plan.facets.keys() == snapshot.plan.inferred.keys():
-        return
+    snapshot: Snapshot, windows: Sequence[Window], sizes: Sequence[int], most: int | None = None
+) -> Iterator[tuple[int, Sample]]:
+    """The sample of each window with rows, by index. None is read if no row's group is known."""
+    if snapshot.plan.facets.keys() != snapshot.plan.inferred.keys():
+        for index, rows in sampled_rows(snapshot, windows, sizes, most or SAMPLE_ROWS):
+            yield index, decode(snapshot.plan, rows)
+
+
+def sampled_rows(
+    snapshot: Snapshot, windows: Sequence[Window], sizes: Sequence[int], most: int
+) -> Iterator[tuple[int, SampledRows]]:
+    """About `most` rows of each window that has any, as the source gives them."""
     indexes = [index for index, size in enumerate(sizes) if size]
-    below = [hash_bound(most or SAMPLE_ROWS, sizes[index]) for index in indexes]
+    below = [min(HASH_RANGE, HASH_RANGE * most // sizes[index]) for index in indexes]
     for rows in snapshot.samples([windows[index] for index in indexes], below):
-        yield (
-            indexes[rows.window],
-            analyse_sample(snapshot.plan, decode(snapshot.plan, rows), references),
-        )
+        yield indexes[rows.window], rows
 
 
 def decode(plan: Plan, rows: SampledRows, *, decided_only: bool = True) -> Sample:
     """`decided_only` leaves out the rows with no valid decision."""
-    monitor, raw = plan.monitor, rows.values
-    codes, states = _encode(raw["decision"], state_reader(monitor.decision, State.INVALID))
+    spec, raw = plan.spec, rows.values
+    codes, states = _encode(raw["decision"], state_reader(spec.decision, State.INVALID))
     state = np.array(states)[codes]
     decisions = {"": (state == State.FAVORABLE).astype(np.int64)}
-    if monitor.decision.type == "categories":
+    if spec.decision.type == "categories":
         codes, labels = _encode(raw["decision"], read_category)
         decisions = {str(x): (codes == i).astype(np.int64) for i, x in enumerate(labels) if x}
     for amount in plan.sums.get(DECISIONS, ()):
         decisions = {"": np.array([int(value or 0) for value in raw[amount.name]], np.int64)}
     facets = {}
-    for name, facet in monitor.facets.items():
+    for name, facet in spec.facets.items():
         # No one row is known to be in an inferred group.
         read, values = group_reader(facet), raw.get(plan.facets[name].name, [None] * len(state))
         facets[name] = _encode(values, lambda raw, r=read: r(raw)[0])
     features = {name: _split_feature(raw[r.name]) for name, r in plan.features.items()}
     carried = {name: _split_feature(raw[r.name]).numbers for name, r in plan.carried.items()}
     exact = [np.zeros(len(state), np.intp), *(feature.labels for feature in features.values())]
-    if monitor.strata:
-        exact.append(_encode(raw[plan.dimensions[monitor.strata].name], read_label)[0])
+    if spec.strata:
+        exact.append(_encode(raw[plan.dimensions[spec.strata].name], read_label)[0])
     block, hashes = combine_codes(exact), np.asarray(rows.hashes, np.int64)
     order = np.argsort(hashes)
     if np.any(np.diff(hashes[order]) == 0):
@@ -90,22 +89,10 @@ def _encode(column: _Texts, read: Callable[..., Hashable]) -> tuple[Indexes, lis
 
 def _split_feature(column: _Texts) -> Feature:
     """Numbers match by distance; anything else, a missing value included, matches exactly."""
-    try:
-        numbers = np.array(column, dtype=np.float64)  # None becomes NaN
-    except ValueError:
-        numbers = np.array([_number(raw) for raw in column])
-    other = ~np.isfinite(numbers)
-    numbers[other] = nan
+    numbers = np.fromiter(map(parse_number, column), np.float64, len(column))
+    words = np.flatnonzero(np.isnan(numbers)).tolist()
+    numbers[words] = [parse_number(read_label(column[i])) for i in words]  # true is 1
+    other = np.flatnonzero(np.isnan(numbers)).tolist()
     categories = np.zeros(len(column), np.intp)
-    categories[other] = (
-        1 + _encode([column[i] for i in np.flatnonzero(other).tolist()], read_label)[0]
-    )
+    categories[other] = 1 + _encode([column[i] for i in other], read_label)[0]
     return Feature(numbers, categories)
-
-
-def _number(raw: str | None) -> float:
-    try:
-        number = float(read_label(raw) or nan)
-    except ValueError:
-        return nan
-    return number if isfinite(number) else nan

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from monitor.core.windows import Cursor, Window
@@ -16,11 +16,8 @@ if TYPE_CHECKING:
 HASH_RANGE = 2**31 - 1
 HASH_MULTIPLIER = 1_327_217_885  # the range over the golden ratio
 INTEGER_ID = "^(0|-?[1-9][0-9]{0,17})$"
-
-
-def hash_bound(most: int, rows: int) -> int:
-    """The hash that about `most` of so many rows are under."""
-    return min(HASH_RANGE, HASH_RANGE * most // rows)
+# A time outside this half-open span, such as 9999-12-31, stands for "none".
+EARLIEST, LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(2201, 1, 1, tzinfo=UTC)
 
 
 class Tally(NamedTuple):
@@ -29,7 +26,7 @@ class Tally(NamedTuple):
     window: int  # an index into the windows asked for
     grouping: frozenset[str]  # a key of Plan.groupings
     n: int
-    values: Mapping[str, str | None]  # by the name of the reading
+    values: Mapping[str, str | None]  # by the name of the field
     sums: Sequence[int] = ()  # as Plan.products lists them
 
 
@@ -42,7 +39,7 @@ class SampledRows(NamedTuple):
 
 
 class Combination(NamedTuple):
-    """The rows that have these values of the plan's sampled readings."""
+    """The rows that have these values of the plan's sampled fields."""
 
     n: int
     id: str | None  # if rows were asked for one by one
@@ -73,14 +70,14 @@ class Snapshot(Protocol):
     def last_time(self) -> datetime | None:
         """The time of the latest row."""
 
-    def cut(self, after: Cursor | None, before: datetime, most: int) -> Cuts:
-        """Up to `most` count windows, from rows after a cursor and before a time."""
+    def cut(self, after: Cursor | None, before: datetime, size: int, most: int) -> Cuts:
+        """Up to `most` windows of `size` rows, from rows after a cursor and before a time."""
 
     def tallies(self, windows: Sequence[Window]) -> Iterator[Tally]:
         """Counts for each of the plan's groupings. Equal keys may repeat, and then they add."""
 
     def rows(self, windows: Sequence[Window]) -> Iterator["pd.DataFrame"]:
-        """Every row, a chunk at a time: its `window`, and the plan's `streamed` readings."""
+        """Every row, a chunk at a time: its `window`, and the plan's `streamed` fields."""
 
     def samples(self, windows: Sequence[Window], below: Sequence[int]) -> Iterator[SampledRows]:
         """Each window's rows whose id hash is under that window's entry in `below`."""
@@ -95,11 +92,18 @@ class Snapshot(Protocol):
         """Warnings about keys and indexes."""
 
 
-def key_advice(log: str, plan: Plan, *, timeless: int, repeated: int) -> Iterator[str]:
+def key_advice(
+    log: str, plan: Plan, *, timeless: int, repeated: int, placeholders: int
+) -> Iterator[str]:
     if timeless:
         yield f"{timeless:,} rows of {log} have no {plan.time}, so they fall in no window."
     if repeated:
         yield (
             f"{repeated:,} rows of {log} repeat an earlier {plan.id} or have none. Each row counts "
             "as a decision; if they are duplicates, remove them upstream or in a query."
+        )
+    if placeholders:
+        yield (
+            f"{placeholders:,} rows of {log} have a placeholder for {plan.time}, outside the years "
+            f"{EARLIEST.year} to {LATEST.year - 1}, so they fall in no window."
         )

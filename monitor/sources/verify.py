@@ -1,20 +1,15 @@
-"""The values that the source really holds, against those configured and those believable."""
+"""The values that the source really holds, against those that are configured."""
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime
 
-from monitor.config.source import Outcome
 from monitor.core.cube import MATCHED, Cube, State, decided, with_outcome
 from monitor.core.errors import InputError
 from monitor.core.values import Values
 from monitor.core.wording import listed, quoted
-from monitor.metrics.spec import Decision
+from monitor.metrics.spec import Decision, Outcome
 from monitor.sources.counting import CubeReader
 from monitor.sources.plan import INVALID, NOT_A_NUMBER, Field, Plan
-
-# A time outside this half-open span, such as 9999-12-31, stands for "none".
-EARLIEST, LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(2201, 1, 1, tzinfo=UTC)
 
 _MOST_VALUES_SHOWN = 40  # a column with more is no category, and may well be personal
 _MISSPELLED_SHARE = 0.05
@@ -36,60 +31,52 @@ def verify_groups(reader: CubeReader, pooled: Cube) -> None:
         raise InputError(" ".join(problems))
 
 
-def placeholder_advice(log: str, column: str, rows: int) -> Iterator[str]:
-    if rows:
-        yield (
-            f"{rows:,} rows of {log} have a placeholder for {column}, outside the years "
-            f"{EARLIEST.year} to {LATEST.year - 1}, so they fall in no window."
-        )
-
-
 def _problems(reader: CubeReader, pooled: Cube, strict: bool) -> Iterator[str]:
-    plan, monitor = reader.plan, reader.plan.monitor
-    for reading, section, count in (
-        (plan.decision, monitor.decision, decided),
-        (plan.outcome, monitor.outcome, with_outcome),
+    plan, spec = reader.plan, reader.plan.spec
+    for field, section, count in (
+        (plan.decision, spec.decision, decided),
+        (plan.outcome, spec.outcome, with_outcome),
     ):
-        if reading and section and (seen := reader.seen[reading.name]):
+        if field and section and (seen := reader.seen[field.name]):
             counts = {state: count(pooled.total, state) for state in State}
-            if key := _absent_verdict(section, seen, counts, strict):
+            if key := _misspelled_key(section, seen, counts, strict):
                 value = getattr(section, key)
                 wanted = listed(value.members) if isinstance(value, Values) else quoted(value)
-                place = monitor.place(reading.name, key)
-                yield f"{place} is {wanted}, but {_holds(reading, seen)}"
-        elif reading is plan.decision and strict:
+                place = spec.place(field.name, key)
+                yield f"{place} is {wanted}, but {_holds(field, seen)}"
+        elif field is plan.decision and strict:
             yield f"{plan.decision.place}: {plan.decision.label} is empty. Name another column."
     yield from _group_problems(reader, pooled, strict)
 
 
 def _group_problems(reader: CubeReader, pooled: Cube, strict: bool) -> Iterator[str]:
-    plan, monitor = reader.plan, reader.plan.monitor
-    for name, facet in monitor.facets.items():
-        reading, groups = plan.facets[name], pooled.groups(name)
-        seen = reader.seen[reading.name]
+    plan, spec = reader.plan, reader.plan.spec
+    for name, facet in spec.facets.items():
+        field, groups = plan.facets[name], pooled.groups(name)
+        seen = reader.seen[field.name]
         if facet.inferred:
             yield from _inference_problems(plan, pooled, name)
         elif facet.groups and seen and not groups:
-            place = monitor.place("facets", name, "groups")
-            yield f"{place} match no row: {_holds(reading, seen)}"
+            place = spec.place("facets", name, "groups")
+            yield f"{place} match no row: {_holds(field, seen)}"
         elif facet.reference_group not in (None, *groups) and (
             groups if strict else len(groups) > 1 and not facet.groups
         ):
-            place = monitor.place("facets", name, "reference")
-            yield f"{place} is {quoted(facet.reference)}, but {_holds(reading, seen)}"
+            place = spec.place("facets", name, "reference")
+            yield f"{place} is {quoted(facet.reference)}, but {_holds(field, seen)}"
 
 
 def _inference_problems(plan: Plan, pooled: Cube, name: str) -> Iterator[str]:
     matches = pooled.noted(MATCHED, name)
     if matches.get(INVALID, 0) > sum(matches.values()) / 2:
         yield (
-            f"{plan.monitor.place('facets', name, 'probabilities')}: in most rows these columns "
+            f"{plan.spec.place('facets', name, 'probabilities')}: in most rows these columns "
             "are not probabilities that add up to 1. Use fractions, not percentages, and list "
             "every group, or let one be others."
         )
 
 
-def _absent_verdict(
+def _misspelled_key(
     section: Decision, seen: Counter[str], counts: dict[State, float], strict: bool
 ) -> str | None:
     """The key, favorable or unfavorable, whose values seem to be misspelled."""
@@ -115,16 +102,14 @@ def _absent_verdict(
     return None if counts[State.FAVORABLE] else "favorable"
 
 
-def _holds(reading: Field, seen: Counter[str]) -> str:
-    if reading.bands:
+def _holds(field: Field, seen: Counter[str]) -> str:
+    if field.bands:
         if set(seen) == {str(NOT_A_NUMBER)}:
-            return f"{reading.label} holds no numbers. List its values in place of a rule."
-        return f"no number in {reading.label} falls in that range. Check the column's scale."
+            return f"{field.label} holds no numbers. List its values in place of a rule."
+        return f"no number in {field.label} falls in that range. Check the column's scale."
     if len(seen) > _MOST_VALUES_SHOWN:
         return (
-            f"{reading.label} holds more than {_MOST_VALUES_SHOWN} other values. Check the "
+            f"{field.label} holds more than {_MOST_VALUES_SHOWN} other values. Check the "
             'column; for numbers, write a rule such as ">= 0.5".'
         )
-    return (
-        f"{reading.label} holds {listed(sorted(seen), most=_MOST_VALUES_SHOWN)}. Use one of those."
-    )
+    return f"{field.label} holds {listed(sorted(seen), most=_MOST_VALUES_SHOWN)}. Use one of those."

@@ -22,7 +22,9 @@ from monitor.core.postgres import (
     set_local,
 )
 from monitor.core.wording import quoted
+from monitor.store.reading import ReadModel
 from monitor.store.schema import VERSION_TABLE, VERSIONS
+from monitor.store.transaction import Transaction
 
 LOCK_WAIT_SECONDS = 900
 
@@ -59,19 +61,24 @@ class Store:
         return self
 
     @contextmanager
-    def reading(self) -> Iterator[sa.Connection]:
-        """A consistent view."""
+    def reading(self) -> Iterator[ReadModel]:
         with self._transaction(write=False) as connection:
             self._require_current(connection)
-            yield connection
+            yield ReadModel(connection)
 
     @contextmanager
-    def writing(self, monitor: str) -> Iterator[sa.Connection]:
+    def writing(self, monitor: str) -> Iterator[Transaction]:
         """A transaction that holds one monitor's lock. It commits unless the block raises."""
         with self._transaction(write=True) as connection:
             self._lock(connection, f"monitor {monitor}")
             self._require_current(connection)
-            yield connection
+            yield Transaction(connection, monitor)
+
+    @contextmanager
+    def rehearsing(self, monitor: str) -> Iterator[Transaction]:
+        """As `writing`, to try something out: it takes no lock, and must write nothing."""
+        with self.reading() as view:
+            yield Transaction(view.connection, monitor)
 
     def version(self) -> str | None:
         with self._transaction(write=False) as connection:

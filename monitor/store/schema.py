@@ -9,6 +9,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from monitor.core.results import AlertKey
+
 VERSION_TABLE = "biasmon_alembic_version"
 VERSIONS = ("0001", "0002")  # every migration, oldest first
 
@@ -251,3 +253,11 @@ def overlaps(start: datetime | None, end: datetime | None) -> list[sa.ColumnElem
     last = window.c.window_end
     after = [(last > start) | (window.c.boundaries.is_not(None) & (last == start))] if start else []
     return [*after, *([window.c.window_start < end] if end else [])]
+
+
+def key_columns(key: AlertKey) -> dict[str, str]:
+    return {"kind": key.kind, "facet": key.facet, "group_name": key.group, "metric": key.metric}
+
+
+def key_of(row: Any) -> AlertKey:
+    return AlertKey(row.kind, row.facet, row.group_name, row.metric)

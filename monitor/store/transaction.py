@@ -9,12 +9,14 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from monitor.config.fingerprints import Definition, canonical
+from monitor.config.fingerprints import Definition
 from monitor.core.installation import VERSION
 from monitor.core.results import AlertDetail, AlertEvent, AlertKey, Check, Transition
+from monitor.core.values import canonical
 from monitor.store import schema
-from monitor.store.reading import _IN_ORDER, StoredBaseline, key_of, read_events
-from monitor.store.schema import acknowledgement, baseline, event
+from monitor.store.history import EVENT_ORDER, StoredBaseline, read_baselines, read_events
+from monitor.store.reading import ReadModel
+from monitor.store.schema import acknowledgement, baseline, event, key_columns, key_of
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class ScanSettings:
 class Transaction:
     def __init__(self, connection: sa.Connection, monitor: str) -> None:
         self.connection, self.monitor = connection, monitor
+        self.view = ReadModel(connection)
         scan = schema.scan
         query = sa.select(scan).where(scan.c.monitor == monitor).order_by(scan.c.number.desc())
         last = connection.execute(query.limit(1)).first()
@@ -85,6 +88,86 @@ class Transaction:
         document: dict[str, Any] = json.loads(self.connection.execute(query).scalar_one())
         return document
 
+    def events(self) -> list[AlertEvent]:
+        return [
+            AlertEvent(
+                Transition(
+                    key_of(row),
+                    row.state == "firing",
+                    row.position,
+                    row.window_end,
+                    AlertDetail(row.value, row.limit_value, row.message),
+                ),
+                row.cause,
+                row.historical,
+                (row.order_time, row.order_position),
+            )
+            for row in read_events(self.connection, [self.monitor])
+        ]
+
+    def leading_causes(self) -> dict[AlertKey, str | None]:
+        """That of each alert's last event, so None once it has resolved."""
+        columns = event.c["kind", "facet", "group_name", "metric", "leading_cause"]
+        query = sa.select(*columns).where(event.c.monitor == self.monitor).order_by(*EVENT_ORDER)
+        return {key_of(row): row.leading_cause for row in self.connection.execute(query)}
+
+    def add_events(
+        self,
+        news: Iterable[AlertEvent],
+        revisions: Mapping[int, int],
+        inferred: Collection[str],
+    ) -> None:
+        """`revisions` gives the id of the current revision at each window's position."""
+        self.insert_many(
+            event,
+            (
+                {
+                    "monitor": self.monitor,
+                    "scan_number": self.scan_number,
+                    "revision_id": revisions[item.transition.position],
+                    **key_columns(item.transition.key),
+                    "state": "firing" if item.transition.firing else "resolved",
+                    "value": item.transition.finding.value,
+                    "limit_value": item.transition.finding.limit,
+                    "message": item.transition.finding.message,
+                    "cause": item.cause,
+                    "leading_cause": item.explanation and item.explanation["leading_cause"],
+                    "explanation": item.explanation and json.dumps(item.explanation),
+                    "historical": item.historical,
+                    "inferred": item.transition.key.facet in inferred,
+                    "order_time": item.order[0],
+                    "order_position": item.order[1],
+                }
+                for item in sorted(news, key=lambda item: item.order)
+            ),
+        )
+
+    def add_note(self, event_id: int, by: str, note: str, now: datetime) -> None:
+        self.insert(acknowledgement, event_id=event_id, noted_at=now, noted_by=by, note=note)
+
+    def baselines(self) -> list[StoredBaseline]:
+        return read_baselines(self.connection, self.monitor)
+
+    def add_baseline(self, new: StoredBaseline) -> StoredBaseline:
+        row = {name: value for name, value in asdict(new).items() if name != "id"}
+        return replace(new, id=self.insert(baseline, monitor=self.monitor, **row))
+
+    def replace_checks(self, checks: Iterable[Check]) -> None:
+        causes = self.leading_causes()
+        self.connection.execute(schema.standing.delete().filter_by(monitor=self.monitor))
+        self.insert_many(
+            schema.standing,
+            (
+                {name: value for name, value in vars(check).items() if name != "key"}
+                | {"monitor": self.monitor, "ordinal": ordinal, **key_columns(check.key)}
+                | {"leading_cause": causes.get(check.key)}
+                for ordinal, check in enumerate(checks)
+            ),
+        )
+
+    def note_monitor(self, **fields: Any) -> None:
+        self.upsert(schema.monitor, name=self.monitor, **fields)
+
     def close_scan(
         self, setting: ScanSettings, definitions: Iterable[Definition], now: datetime
     ) -> None:
@@ -109,88 +192,3 @@ class Transaction:
                 version=VERSION,
             )
         )
-
-
-def add_baseline(ledger: Transaction, new: StoredBaseline) -> StoredBaseline:
-    row = {name: value for name, value in asdict(new).items() if name != "id"}
-    return replace(new, id=ledger.insert(baseline, monitor=ledger.monitor, **row))
-
-
-def key_columns(key: AlertKey) -> dict[str, str]:
-    return {"kind": key.kind, "facet": key.facet, "group_name": key.group, "metric": key.metric}
-
-
-def replace_checks(
-    ledger: Transaction, standings: Iterable[Check], causes: Mapping[AlertKey, str | None]
-) -> None:
-    ledger.connection.execute(schema.standing.delete().filter_by(monitor=ledger.monitor))
-    ledger.insert_many(
-        schema.standing,
-        (
-            {name: value for name, value in vars(standing).items() if name != "key"}
-            | {"monitor": ledger.monitor, "ordinal": ordinal, **key_columns(standing.key)}
-            | {"leading_cause": causes.get(standing.key)}
-            for ordinal, standing in enumerate(standings)
-        ),
-    )
-
-
-def recorded_events(ledger: Transaction) -> list[AlertEvent]:
-    return [
-        AlertEvent(
-            Transition(
-                key_of(row),
-                row.state == "firing",
-                row.position,
-                row.window_end,
-                AlertDetail(row.value, row.limit_value, row.message),
-            ),
-            row.cause,
-            row.historical,
-            (row.order_time, row.order_position),
-        )
-        for row in read_events(ledger.connection, [ledger.monitor])
-    ]
-
-
-def leading_causes(ledger: Transaction) -> dict[AlertKey, str | None]:
-    """That of each alert's last event, so None once it has resolved."""
-    columns = event.c["kind", "facet", "group_name", "metric", "leading_cause"]
-    query = sa.select(*columns).where(event.c.monitor == ledger.monitor).order_by(*_IN_ORDER)
-    return {key_of(row): row.leading_cause for row in ledger.connection.execute(query)}
-
-
-def add_events(
-    ledger: Transaction,
-    news: Iterable[AlertEvent],
-    revisions: Mapping[int, int],
-    inferred: Collection[str],
-) -> None:
-    """`revisions` gives the id of the current revision at each window's position."""
-    ledger.insert_many(
-        event,
-        (
-            {
-                "monitor": ledger.monitor,
-                "scan_number": ledger.scan_number,
-                "revision_id": revisions[item.transition.position],
-                **key_columns(item.transition.key),
-                "state": "firing" if item.transition.firing else "resolved",
-                "value": item.transition.finding.value,
-                "limit_value": item.transition.finding.limit,
-                "message": item.transition.finding.message,
-                "cause": item.cause,
-                "leading_cause": item.explanation and item.explanation["leading_cause"],
-                "explanation": item.explanation and json.dumps(item.explanation),
-                "historical": item.historical,
-                "inferred": item.transition.key.facet in inferred,
-                "order_time": item.order[0],
-                "order_position": item.order[1],
-            }
-            for item in sorted(news, key=lambda item: item.order)
-        ),
-    )
-
-
-def add_note(ledger: Transaction, event_id: int, by: str, note: str, now: datetime) -> None:
-    ledger.insert(acknowledgement, event_id=event_id, noted_at=now, noted_by=by, note=note)

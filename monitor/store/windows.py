@@ -1,17 +1,17 @@
-"""A series' windows and their revisions."""
+"""A series' windows, as a scan reads and writes them: revisions, measurements and checkpoints."""
 
 import hashlib
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
 
-from monitor.config.fingerprints import canonical
 from monitor.core.cube import CONFLICT, NO_ROWS, OUTCOME, UNDIVIDED, Cube, State, decided
-from monitor.core.results import Measurement, Pairings, Pairs
+from monitor.core.results import Measurement
+from monitor.core.values import canonical
 from monitor.core.windows import Cursor, Window
 from monitor.store import schema
 from monitor.store.schema import judgement, overlaps, revision, window, window_state
@@ -54,17 +54,9 @@ class Observation:
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()
 
 
-def encode_pairs(pairings: Pairings) -> str:
-    return canonical([[*key, asdict(pairs)] for key, pairs in sorted(pairings.items())])
-
-
-def decode_pairs(text: str) -> Pairings:
-    return {(facet, group): Pairs(**pairs) for facet, group, pairs in json.loads(text)}
-
-
 class Windows:
-    def __init__(self, ledger: Transaction, series_id: int) -> None:
-        self._ledger, self.series_id = ledger, series_id
+    def __init__(self, transaction: Transaction, series_id: int) -> None:
+        self._transaction, self.series_id = transaction, series_id
         self._query = (
             sa.select(
                 window,
@@ -87,7 +79,7 @@ class Windows:
     ) -> list[StoredWindow]:
         order = window.c.position.desc() if newest else window.c.position
         query = self._query.where(*conditions).order_by(order).limit(limit)
-        return [_stored(row) for row in self._ledger.connection.execute(query)]
+        return [_stored(row) for row in self._transaction.connection.execute(query)]
 
     def first(self) -> StoredWindow | None:
         return next(iter(self._select(limit=1)), None)
@@ -134,7 +126,7 @@ class Windows:
             page = windows[start : start + _PAGE]
             query = sa.select(revision.c.id, revision.c.cube, revision.c.pairs)
             query = query.where(revision.c.id.in_([stored.revision_id for stored in page]))
-            found = {row.id: row for row in self._ledger.connection.execute(query)}
+            found = {row.id: row for row in self._transaction.connection.execute(query)}
             for stored in page:
                 row = found[stored.revision_id]
                 yield stored, Cube.decode(row.cube), row.pairs
@@ -143,11 +135,11 @@ class Windows:
         self, seen: Observation, cube: Cube, stored: StoredWindow | None, extraction: str
     ) -> tuple[int, int]:
         """Append a revision, and its window if that is new. Returns the ids of both."""
-        ledger, span = self._ledger, seen.window
+        transaction, span = self._transaction, seen.window
         window_id = (
             stored.id
             if stored
-            else ledger.insert(
+            else transaction.insert(
                 window,
                 series_id=self.series_id,
                 position=span.position,
@@ -156,11 +148,11 @@ class Windows:
                 boundaries=_encode_boundaries(span),
             )
         )
-        return window_id, ledger.insert(
+        return window_id, transaction.insert(
             revision,
             window_id=window_id,
             revision=stored.revision + 1 if stored else 1,
-            scan_number=ledger.scan_number,
+            scan_number=transaction.scan_number,
             extraction_fingerprint=extraction,
             digest=seen.digest,
             n_rows=cube.rows,
@@ -180,7 +172,7 @@ class Windows:
         age: timedelta,
         peak: dict[str, int],
     ) -> None:
-        self._ledger.upsert(
+        self._transaction.upsert(
             window_state,
             window_id=window_id,
             revision_id=revision_id,
@@ -199,9 +191,60 @@ class Windows:
             "checked_age": age.total_seconds(),
             "shrunk_at": since,
         }
-        self._ledger.connection.execute(
+        self._transaction.connection.execute(
             window_state.update().filter_by(window_id=stored.id).values(fields)
         )
+
+    def add_judgement(
+        self,
+        stored: StoredWindow,
+        basis: str,
+        measurements: Iterable[Measurement],
+        sizes: Iterable[Mapping[str, Any]],
+        *,
+        mature: bool,
+    ) -> None:
+        judgement_id = self._transaction.insert(
+            schema.judgement,
+            window_id=stored.id,
+            scan_number=self._transaction.scan_number,
+            revision_id=stored.revision_id,
+            basis=basis,
+            mature=mature,
+        )
+        for table, rows in (
+            (schema.measurement, map(_row, measurements)),
+            (schema.group_size, sizes),
+        ):
+            keyed = (
+                {"judgement_id": judgement_id, "ordinal": n, **row} for n, row in enumerate(rows)
+            )
+            self._transaction.insert_many(table, keyed)
+        current = schema.window_state.update().filter_by(window_id=stored.id)
+        self._transaction.connection.execute(current.values(judgement_id=judgement_id))
+
+    def rewind(self, position: int | None) -> tuple[int, str] | None:
+        """Drop checkpoints from `position` on (all, if None), and return the last one left."""
+        checkpoint = schema.checkpoint
+        stale = sa.true() if position is None else checkpoint.c.position >= position
+        self._transaction.connection.execute(
+            checkpoint.delete().filter_by(series_id=self.series_id).where(stale)
+        )
+        query = sa.select(checkpoint.c.position, checkpoint.c.state).filter_by(
+            series_id=self.series_id
+        )
+        found = self._transaction.connection.execute(
+            query.order_by(checkpoint.c.position.desc()).limit(1)
+        ).first()
+        return (found.position, found.state) if found else None
+
+    def add_checkpoint(self, position: int, state: str) -> None:
+        row = {"series_id": self.series_id, "position": position, "state": state}
+        self._transaction.insert_many(schema.checkpoint, [row])
+
+    def prune_checkpoints(self, before: int) -> None:
+        stale = schema.checkpoint.delete().filter_by(series_id=self.series_id)
+        self._transaction.connection.execute(stale.where(schema.checkpoint.c.position < before))
 
 
 def _stored(row: Any) -> StoredWindow:
@@ -235,30 +278,6 @@ def _encode_boundaries(span: Window) -> str | None:
     return canonical(cursors) if span.through else None
 
 
-def add_judgement(
-    ledger: Transaction,
-    stored: StoredWindow,
-    basis: str,
-    measurements: Iterable[Measurement],
-    sizes: Iterable[Mapping[str, Any]],
-    *,
-    mature: bool,
-) -> None:
-    judgement_id = ledger.insert(
-        schema.judgement,
-        window_id=stored.id,
-        scan_number=ledger.scan_number,
-        revision_id=stored.revision_id,
-        basis=basis,
-        mature=mature,
-    )
-    for table, rows in ((schema.measurement, map(_row, measurements)), (schema.group_size, sizes)):
-        keyed = ({"judgement_id": judgement_id, "ordinal": n, **row} for n, row in enumerate(rows))
-        ledger.insert_many(table, keyed)
-    current = schema.window_state.update().filter_by(window_id=stored.id)
-    ledger.connection.execute(current.values(judgement_id=judgement_id))
-
-
 def _row(measurement: Measurement) -> dict[str, Any]:
     row = vars(measurement) | {"group_name": measurement.group}
     found = measurement.estimate
@@ -283,23 +302,3 @@ def group_sizes(
                 "n_conflicts": cube.notes[CONFLICT, facet] if group is None else 0,
                 "inferred": facet in inferred,
             }
-
-
-def rewind(ledger: Transaction, series_id: int, position: int | None) -> tuple[int, str] | None:
-    """Drop checkpoints from `position` on (all, if None), and return the last one left."""
-    checkpoint = schema.checkpoint
-    stale = sa.true() if position is None else checkpoint.c.position >= position
-    ledger.connection.execute(checkpoint.delete().filter_by(series_id=series_id).where(stale))
-    query = sa.select(checkpoint.c.position, checkpoint.c.state).filter_by(series_id=series_id)
-    found = ledger.connection.execute(query.order_by(checkpoint.c.position.desc()).limit(1)).first()
-    return (found.position, found.state) if found else None
-
-
-def add_checkpoint(ledger: Transaction, series_id: int, position: int, state: str) -> None:
-    row = {"series_id": series_id, "position": position, "state": state}
-    ledger.insert_many(schema.checkpoint, [row])
-
-
-def prune_checkpoints(ledger: Transaction, series_id: int, before: int) -> None:
-    stale = schema.checkpoint.delete().filter_by(series_id=series_id)
-    ledger.connection.execute(stale.where(schema.checkpoint.c.position < before))

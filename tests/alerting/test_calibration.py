@@ -15,7 +15,7 @@ from benchmarks.calibration.pagers import Sequential, interval_rule, rules_for, 
 from benchmarks.calibration.population import FACET, NAMES, REFERENCE, comparisons, draw
 from monitor.core.cube import UNDIVIDED, Cube
 from monitor.metrics.compare import compare
-from monitor.metrics.evidence import evidence, point_value
+from monitor.metrics.measure import evidence, point_value
 
 AT_THE_LIMIT = [settings.DI, settings.DPPL, settings.EO, settings.CDDPL]
 

@@ -12,7 +12,7 @@ from statsmodels.stats import contingency_tables, proportion
 from monitor.core.results import Pairs
 from monitor.metrics import statistics
 from monitor.metrics.comparison import Comparison, Confusion, Stratum
-from monitor.metrics.mcnemar import mcnemar
+from monitor.metrics.families.individual import mcnemar
 from monitor.metrics.measure import estimate
 from monitor.metrics.statistics import Rate
 from tests.project import day

@@ -7,13 +7,11 @@ import pandas as pd
 import pytest
 
 from monitor.config import load_config
-from monitor.config.choice import chosen_codes
-from monitor.core.cube import Cube
 from monitor.core.windows import Window
 from monitor.metrics.catalogue import METRICS
 from monitor.metrics.compare import compare, extend_roster
-from monitor.metrics.evidence import evidence
-from monitor.metrics.measure import measure
+from monitor.metrics.measure import evidence, measure
+from monitor.metrics.samples import analyse_sample
 from monitor.sources import open_snapshot
 from monitor.sources.counting import CubeReader
 from monitor.sources.sampling import read_samples
@@ -67,13 +65,14 @@ def test_every_metric_has_a_finite_value_inside_its_interval_or_a_reason(files, 
     windows = [Window(n, day(n, 0), day(n + 1, 0)) for n in range(TABLES)]
     with open_snapshot(monitor) as snapshot:
         cubes = list(CubeReader(snapshot.plan).read(snapshot, windows))
-        samples = dict(read_samples(snapshot, windows, [c.rows for c in cubes], references))
+        samples = dict(read_samples(snapshot, windows, [c.rows for c in cubes]))
     with_interval = set()
     for index, counted in enumerate(cubes):
-        cube = counted + Cube(sums=samples[index].sums)
+        pairings, flips = analyse_sample(monitor, samples[index], references, monitor.codes)
+        cube = counted + flips
         roster = extend_roster(monitor, {}, cube)
         (comparison,) = compare(monitor, cube, roster, references, mature=True)
-        for found in measure(monitor, [comparison], samples[index].pairings, mature=True):
+        for found in measure(monitor, [comparison], pairings, mature=True):
             code, e = found.metric, found.estimate
             json.dumps(vars(e), allow_nan=False)
             assert (e.value is None) == bool(e.reason), (index, code)
@@ -85,5 +84,5 @@ def test_every_metric_has_a_finite_value_inside_its_interval_or_a_reason(files, 
             if code != "EO" and METRICS[code.partition(":")[0]].has_interval:
                 scores = [evidence(code, comparison, 0.1, side) for side in (1, -1)]
                 assert np.isfinite([[s.z, s.standard_error] for s in scores if s]).all(), code
-    promised = {c for c in chosen_codes(monitor) if METRICS[c.partition(":")[0]].has_interval}
+    promised = {c for c in monitor.codes if METRICS[c.partition(":")[0]].has_interval}
     assert with_interval == promised

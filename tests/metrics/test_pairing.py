@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from monitor.metrics.mcnemar import mcnemar
-from monitor.metrics.pairing import Matchable, pair_groups
+from monitor.metrics.families.individual import mcnemar
+from monitor.metrics.samples import Matchable, pair_groups
 from tests.project import day, decisions
 
 

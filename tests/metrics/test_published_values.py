@@ -5,7 +5,7 @@ import pytest
 
 from monitor.core.results import Pairs
 from monitor.metrics.comparison import Comparison, Confusion
-from monitor.metrics.mcnemar import mcnemar
+from monitor.metrics.families.individual import mcnemar
 from monitor.metrics.measure import estimate
 from tests.paths import GERMAN_CREDIT
 from tests.project import day, decisions

@@ -9,7 +9,7 @@ import pytest
 from monitor.alerting.detector import Detector, threshold_for
 from monitor.core.cube import SCALE
 from monitor.metrics.comparison import Comparison, Confusion, Numbers
-from monitor.metrics.evidence import evidence
+from monitor.metrics.measure import evidence
 
 THRESHOLD = threshold_for(365, sides=1, false_alarms_per_year=1)
 CELLS_A, CELLS_D = (0.5, 0.1, 0.2, 0.2), (0.3, 0.2, 0.2, 0.3)  # TP, FN, FP, TN

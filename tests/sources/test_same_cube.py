@@ -12,6 +12,8 @@ from monitor.core.cube import Cube
 from monitor.core.windows import Window
 from monitor.sources import open_snapshot, sampling
 from monitor.sources.counting import CubeReader
+from monitor.sources.sql.dialect import Dialect
+from monitor.sources.sql.dialects.postgres import Postgres
 from tests.project import FIRST_DAY, Project, day
 
 ROWS, PEOPLE, DAYS = 1500, 400, 4
@@ -194,3 +196,22 @@ def test_the_whole_catalogue_agrees_on_both_sources_and_a_second_read_revises_no
     assert {r["revision"] for r in found[0]} == {1}
     defined = {r["metric"] for r in found[0] if r["value"] is not None}
     assert defined >= {"DPPL", "DCA", "JS", "SMD", "FT", "SMD:fee", "KS:months", "DI:product"}
+
+
+@pytest.mark.parametrize("kind", ["binary", "number"])
+def test_an_engine_that_supports_nothing_optional_gives_the_same_cubes_and_samples(
+    both, kind, monkeypatch
+):
+    for flag in (name for name in vars(Dialect) if name.startswith("supports_")):
+        monkeypatch.setattr(Postgres, flag, False)
+    daily = [Window(n, day(n, 0), day(n + 1, 0)) for n in range(0, DAYS, 2)]
+    found = []
+    for project in both:
+        monitor = set_up(project, 3, **beyond_yes_and_no(project, kind))
+        counted = cubes(monitor, daily)
+        with open_snapshot(monitor) as snapshot:
+            samples = sampling.read_samples(snapshot, daily, [c.rows for c in counted], most=100)
+            found.append((counted, {index: own.hashes.tolist() for index, own in samples}))
+    assert found[0] == found[1]
+    assert len(found[0][1]) == len(daily)
+    assert all(cube.sums for cube in found[0][0])

@@ -23,12 +23,14 @@ def test_the_code_knows_every_migration():
 
 def test_the_migrations_build_the_tables_that_the_code_uses(project):
     project.configure()
-    with Store(load_config(project.config)).prepare().reading() as connection:
+    with Store(load_config(project.config)).prepare().reading() as view:
         context = MigrationContext.configure(
-            connection, opts={"version_table": schema.VERSION_TABLE}
+            view.connection, opts={"version_table": schema.VERSION_TABLE}
         )
         assert compare_metadata(context, schema.metadata) == []
-        assert all(name.startswith("biasmon_") for name in sa.inspect(connection).get_table_names())
+        assert all(
+            name.startswith("biasmon_") for name in sa.inspect(view.connection).get_table_names()
+        )
 
 
 def test_a_repeated_scan_adds_no_row_even_when_it_reads_again(project):
@@ -53,8 +55,8 @@ def test_the_database_refuses_to_change_history(project, table):
     before, store = project.dump(), Store(load_config(project.config))
     first = table.c.values()[1]
     for statement in (table.delete(), table.update().values({first: first})):
-        with pytest.raises(BiasmonError), store.writing("loans") as connection:
-            connection.execute(statement)
+        with pytest.raises(BiasmonError), store.writing("loans") as transaction:
+            transaction.connection.execute(statement)
     assert project.dump() == before
 
 
@@ -71,8 +73,10 @@ def test_a_postgres_store_must_be_migrated_first_and_migrating_twice_is_harmless
 def test_a_store_newer_than_the_code_is_refused_and_untouched(project, command):
     project.load(decisions(BIASED))
     project.configure()
-    with Store(load_config(project.config)).prepare().writing("loans") as connection:
-        connection.exec_driver_sql(f"UPDATE {schema.VERSION_TABLE} SET version_num = '9999'")
+    with Store(load_config(project.config)).prepare().writing("loans") as transaction:
+        transaction.connection.exec_driver_sql(
+            f"UPDATE {schema.VERSION_TABLE} SET version_num = '9999'"
+        )
     ran = project.run(command)
     assert (ran.status, "newer than biasmon" in ran.err, "Upgrade biasmon" in ran.err) == (
         1,

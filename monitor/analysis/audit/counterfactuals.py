@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from monitor.config import Monitor
 from monitor.core.cube import State
 from monitor.core.errors import InputError
 from monitor.core.values import Range, find_column, fold
 from monitor.core.wording import listed
 from monitor.metrics.comparison import Comparison, Counterfactuals
+from monitor.metrics.spec import Spec
 from monitor.sources.files import frames
 from monitor.sources.files.formats import ReadOptions, frame_table
 from monitor.sources.meanings import group_reader, state_reader
@@ -25,9 +25,9 @@ class Predictor:
     frame: pd.DataFrame
     predict: Callable[[pd.DataFrame], Any]
 
-    def amend(self, monitor: Monitor, comparison: Comparison) -> Comparison:
+    def amend(self, spec: Spec, comparison: Comparison) -> Comparison:
         """Each of the two groups is given the other's commonest value. Intersections are left."""
-        if (facet := monitor.facets.get(comparison.facet)) is None:
+        if (facet := spec.facets.get(comparison.facet)) is None:
             return comparison
         column = self._column(comparison.facet)
         read = group_reader(facet)
@@ -39,17 +39,15 @@ class Predictor:
         if not all(map(len, sides)):
             return comparison
         d, a = (
-            self._flip(monitor, own, column, other[column].value_counts().index[0])
+            self._flip(spec, own, column, other[column].value_counts().index[0])
             for own, other in (sides, sides[::-1])
         )
         return replace(comparison, counterfactuals=(d, a))
 
-    def _flip(
-        self, monitor: Monitor, rows: pd.DataFrame, column: Any, value: Any
-    ) -> Counterfactuals:
+    def _flip(self, spec: Spec, rows: pd.DataFrame, column: Any, value: Any) -> Counterfactuals:
         flipped = rows.copy()
         flipped[column] = pd.Series(value, rows.index, rows[column].dtype)
-        before, after = self._decide(monitor, rows), self._decide(monitor, flipped)
+        before, after = self._decide(spec, rows), self._decide(spec, flipped)
         valid = (before != State.INVALID) & (after != State.INVALID)
         changed = valid & (before != after)
         lost = changed & (before == State.FAVORABLE)
@@ -72,20 +70,20 @@ class Predictor:
             )
         return decided.ravel()
 
-    def _decide(self, monitor: Monitor, rows: pd.DataFrame) -> NDArray[np.int64]:
-        section = monitor.decision
+    def _decide(self, spec: Spec, rows: pd.DataFrame) -> NDArray[np.int64]:
+        section = spec.decision
         raw = _spelled(pd.Series(self.decisions(rows)), [section.favorable, section.unfavorable])
         return np.array(list(map(state_reader(section, State.INVALID), raw)))
 
-    def verify(self, monitor: Monitor) -> None:
+    def verify(self, spec: Spec) -> None:
         """Decisions spelled another way would all count as denials, and so never seem to flip."""
-        logged = _spelled(self.frame[self._column(monitor.decision.column)], [])
+        logged = _spelled(self.frame[self._column(spec.decision.column)], [])
         known = {fold(value) for value in logged if value is not None}
         returned = _spelled(pd.Series(self.decisions(self.frame)), [])
         seen = sorted({fold(value) for value in returned if value is not None})
-        if known.isdisjoint(seen) and State.FAVORABLE not in self._decide(monitor, self.frame):
+        if known.isdisjoint(seen) and State.FAVORABLE not in self._decide(spec, self.frame):
             raise InputError(
-                f"predict returned {listed(seen, most=4)}, which {monitor.decision.column} never "
+                f"predict returned {listed(seen, most=4)}, which {spec.decision.column} never "
                 "holds. Return decisions spelled as that column's are."
             )
 
@@ -97,9 +95,9 @@ class Predictor:
 def _spelled(values: "pd.Series[Any]", selectors: list[Any]) -> list[str | None]:
     """Values as a source would report them."""
     bands = tuple(selector for selector in selectors if isinstance(selector, Range))
-    reading = Field("value", LOG, "value", "", "", bands)
+    field = Field("value", LOG, "value", "", "", bands)
     table = frame_table(values.to_frame("value"), ReadOptions())
-    texts = [frames.read(chunk, reading) for chunk in table.chunks(["value"])]
+    texts = [frames.read(chunk, field) for chunk in table.chunks(["value"])]
     return [value if isinstance(value, str) else None for text in texts for value in text]
 
 

@@ -1,20 +1,22 @@
-"""What an audit is asked, by flags or by arguments, put as a monitor."""
+"""What an audit is asked, by flags or by arguments, put as a spec and a policy."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
-from monitor.config import Monitor
-from monitor.config.choice import lacks
-from monitor.config.document import Document
-from monitor.config.problems import explain
+from monitor.config.policy import Policy
+from monitor.config.problems import validated
+from monitor.config.source import FileFormat
 from monitor.core.errors import InputError
-from monitor.core.settings import Location
-from monitor.core.values import Range, parse_selector
-from monitor.core.wording import quoted
+from monitor.core.settings import KeyProblemError, Location
+from monitor.core.values import Range, find_column, fold, parse_selector
+from monitor.core.wording import listed, quoted, suggestion
 from monitor.metrics.catalogue import FOR_TERMS, METRICS, OPT_IN
+from monitor.metrics.spec import Spec
+from monitor.sources.files.formats import Table
+from monitor.sources.files.formats.options import ReadOptions
+from monitor.sources.files.formats.table import open_table
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _OPTIONS = {
@@ -23,8 +25,9 @@ _OPTIONS = {
     "features": "feature",
     "metrics": "metric",
     "terms": "price",
-    "alerts": "limit",
+    "limits": "limit",
 }
+_MOST_LISTED = 20
 _INFERENCE = {"probabilities": "probability", "estimator": "estimator"}
 
 Favorable = str | list[str] | None  # a value, a rule, or several values
@@ -72,41 +75,39 @@ class AuditOptions:
             (self.option(name), column) for name, own in named.items() for column in own if column
         ]
 
-
-@dataclass
-class _Options(Document):
-    """Stands in for the file in errors, so that they name a flag or an argument."""
-
-    request: AuditOptions | None = None
-
     def place(self, location: Location) -> str:
-        assert self.request is not None
+        """The flag or argument behind a key of the spec, for an error to name."""
         section, *rest = location or ("facets",)
         key = str(rest[-1]) if rest else ""
-        if section == "source":
-            name = key if key != "time" else "decision"
-        elif section in ("decision", "outcome"):
-            own = "outcome" if section == "outcome" or not self.request.decision else "decision"
+        if section in ("decision", "outcome"):
+            own = "outcome" if section == "outcome" or not self.decision else "decision"
             name = {"column": own, "": "unfavorable"}.get(key, key)
-            apart = self.request.outcome_favorable or self.request.decision
-            if (own, key) == ("outcome", "favorable") and apart:
+            if (own, key) == ("outcome", "favorable") and (self.outcome_favorable or self.decision):
                 name = "outcome_favorable"
         else:
-            name = (
-                "counterfactual"
-                if key == "counterfactual"
-                else _OPTIONS.get(str(section), str(section))
-            )
+            name = key if key == "counterfactual" else _OPTIONS.get(str(section), str(section))
         if section == "facets" and rest[1:2] in (["bisg"], ["probabilities"], ["estimator"]):
             own = "census" if "census" in rest else "surname" if key == "bisg" else key
-            return self.request.option(_INFERENCE.get(str(rest[1]), own))
-        detail = f" {rest[0]}" if section == "facets" and rest and name == "facet" else ""
-        detail = f" {rest[1]}" if section == "alerts" and len(rest) > 1 else detail
-        return self.request.option(name) + detail + " reference" * (key == "reference")
+            return self.option(_INFERENCE.get(str(rest[1]), own))
+        detail = f" {rest[0]}" if rest and name in ("facet", "limit") else ""
+        return self.option(name) + detail + " reference" * (key == "reference")
 
 
-def as_monitor(request: AuditOptions, path: str) -> Monitor:
-    """With no decision, the outcome stands in for it, and only metrics of the data are chosen."""
+def open_file(path: Path, request: AuditOptions) -> Table:
+    """The columns that are asked about help to find a header under a title."""
+    settings = validated(FileFormat, dict(request.file_format), request.place).model_dump()
+    inputs = [
+        column
+        for keys in request.inferred.values()
+        for column in (keys.get("bisg") or keys.get("probabilities") or {}).values()
+        if isinstance(column, str)
+    ]
+    expected = [*(column for _, column in request.columns), *inputs]
+    return open_table(path.expanduser(), ReadOptions(place="--", **settings), expected=expected)
+
+
+def check_complete(request: AuditOptions, table: Table, *, binary_only: bool = False) -> None:
+    """That there are facets and something to compare them on, in columns that the table has."""
     option = request.option
     if not (column := request.decision or request.outcome):
         raise InputError(f"Name a column with {option('decision')}, {option('outcome')} or both.")
@@ -117,22 +118,55 @@ def as_monitor(request: AuditOptions, path: str) -> Monitor:
             f"{option('counterfactual')} flips one attribute. Audit one facet with it."
         )
     _check_pairs(request)
+    check_columns(request, table)
+    said = request.favorable or (request.outcome_favorable and not request.decision)
+    if request.kind == "binary" and not said:
+        raise ask_for_favorable(request, table, column, binary_only=binary_only)
+
+
+def check_columns(request: AuditOptions, table: Table) -> None:
+    for option, name in request.columns:
+        if not find_column(name, table.columns):
+            raise InputError(
+                f"{option} is {quoted(name)}, but {table.name} has no such column. "
+                f"{suggestion(name, table.columns)}It has {listed(table.columns, most=30)}."
+            )
+
+
+def ask_for_favorable(
+    request: AuditOptions, table: Table, name: str, *, binary_only: bool = False
+) -> InputError:
+    """Which value is good for the person can't be guessed: 1 may mean approved, or fraud."""
+    column = find_column(name, table.columns) or name
+    first = next(table.chunks([column]), None)
+    values = sorted(set(map(fold, first.text(column).dropna().unique()))) if first else []
+    holds = listed(values, most=_MOST_LISTED) if len(values) <= _MOST_LISTED else "many values"
+    other_types = f", or set {request.option('type')} to categories or number"
+    return InputError(
+        f"{column} holds {holds}. Say which is good for the person with "
+        f'{request.option("favorable")}, as a value or a rule such as ">= 0.5"'
+        f"{'' if binary_only else other_types}."
+    )
+
+
+def as_spec(request: AuditOptions) -> Spec:
+    """With no decision, the outcome stands in for it, and only metrics of the data are chosen."""
     favorable_outcome = request.outcome_favorable or request.favorable
-    favorable = request.favorable if request.decision else favorable_outcome
-    decision = {"column": column, "type": request.kind, "favorable": favorable}
-    decision |= {"unfavorable": request.unfavorable, "adverse": request.adverse}
-    if request.kind == "number":
-        decision["adverse"] = request.adverse or "low"
+    decision = {
+        "column": request.decision or request.outcome,
+        "type": request.kind,
+        "favorable": request.favorable if request.decision else favorable_outcome,
+        "unfavorable": request.unfavorable,
+        "adverse": request.adverse or ("low" if request.kind == "number" else None),
+    }
     outcome = {"column": request.outcome, "type": request.kind, "favorable": favorable_outcome}
     if not (request.outcome_favorable and request.decision):
         outcome["unfavorable"] = request.unfavorable
     keys = {
-        "name": "audit",
-        "source": {"path": path, "time": column, **request.file_format},
         "decision": decision,
         "outcome": outcome if request.outcome else None,
         "facets": {
-            name: _facet(reference, f"{option('facet')} {name}")
+            name: _facet(reference, f"{request.option('facet')} {name}")
             | {"counterfactual": request.counterfactual}
             | dict(request.inferred.get(name, {}))
             for name, reference in request.facets.items()
@@ -143,19 +177,25 @@ def as_monitor(request: AuditOptions, path: str) -> Monitor:
         "score": request.score,
         "terms": {name: {"type": "number", "adverse": "high"} for name in request.prices},
         "metrics": [*request.metrics, *(request.limits or ())] if request.metrics else (),
-        "window": {"rows": 1},
-        "alerts": {} if request.limits is None else {"limits": request.limits},
     }
-    options = _Options("", request=request)
+    spec = validated(Spec, keys, request.place).written_at(request.place)
+    return spec if request.decision else _of_the_data_alone(spec, request)
+
+
+def as_policy(request: AuditOptions, spec: Spec) -> Policy:
+    def place(location: Location) -> str:
+        return request.place(location or ("limits",))
+
+    policy = validated(Policy, {} if request.limits is None else {"limits": request.limits}, place)
     try:
-        monitor = Monitor.model_validate(keys).found_at(options, ())
-    except ValidationError as error:
-        raise explain(error, Monitor, options, ()) from None
-    return monitor if request.decision else _of_the_data_alone(monitor, request)
+        policy.check_against(spec, ())
+    except KeyProblemError as problem:
+        raise InputError(f"{place(problem.location)} {problem}") from None
+    return policy
 
 
 def _check_pairs(request: AuditOptions) -> None:
-    """Options that depend on each other, which the monitor would report by its own keys."""
+    """Options that depend on each other, which the spec would report by its own keys."""
     option = request.option
     if request.kind in ("categories", "number"):
         for name in ("favorable", "unfavorable", "outcome_favorable", "counterfactual"):
@@ -177,16 +217,16 @@ def _check_pairs(request: AuditOptions) -> None:
                 )
 
 
-def _of_the_data_alone(monitor: Monitor, request: AuditOptions) -> Monitor:
+def _of_the_data_alone(spec: Spec, request: AuditOptions) -> Spec:
     usable = [c for c, m in METRICS.items() if "decision" not in m.inputs and c not in OPT_IN]
-    for code in monitor.metrics:
+    for code in spec.metrics:
         if code not in usable and ":" not in code:
             raise InputError(
                 f"{code} needs decisions. Name their column with {request.option('decision')}."
             )
-    chosen = [code for code in usable if code == "CDDL" or not lacks(monitor, code)]
+    chosen = [code for code in usable if code == "CDDL" or not spec.lacks(code)]
     chosen += [f"{code}:{name}" for name in request.prices for code in FOR_TERMS["number"]]
-    return monitor.model_copy(update={"metrics": monitor.metrics or tuple(chosen)})
+    return spec.model_copy(update={"metrics": spec.metrics or tuple(chosen)})
 
 
 def _facet(reference: str | None, place: str) -> dict[str, Any]:

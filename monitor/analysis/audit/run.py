@@ -1,30 +1,32 @@
 """Auditing one table."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 
 from monitor.alerting.rules import is_outside
-from monitor.analysis.audit.options import AuditOptions, as_monitor
-from monitor.config import Monitor
-from monitor.config.choice import chosen_codes
-from monitor.core.cube import Cube
+from monitor.analysis.audit.options import AuditOptions, as_policy, as_spec, check_complete
+from monitor.config.policy import Limit, Policy
 from monitor.core.errors import InputError
-from monitor.core.results import Measurement, Pairings, Record
-from monitor.core.values import Values, find_column, fold
-from monitor.core.wording import listed, quoted, suggestion
-from monitor.metrics.compare import compare, extend_roster, largest_groups, references_for
+from monitor.core.results import Pairings, Record, Why
+from monitor.core.values import Values
+from monitor.core.wording import listed
+from monitor.metrics.catalogue import FROM_SAMPLES
+from monitor.metrics.compare import (
+    compare_all,
+    references_in,
+)
 from monitor.metrics.comparison import Comparison
 from monitor.metrics.measure import measure
+from monitor.metrics.samples import analyse_sample
+from monitor.metrics.spec import Spec
 from monitor.sources.counting import CubeReader
 from monitor.sources.files.formats import Table
-from monitor.sources.files.snapshot import CountedTable, count_table
 from monitor.sources.meanings import read_category
 from monitor.sources.plan import Plan
-from monitor.sources.sampling import read_samples
+from monitor.sources.population import CountedTable, count_table, sample_table
 from monitor.sources.verify import verify_values
 from monitor.store.reading import RESULT_FIELDS
 
@@ -32,123 +34,96 @@ SAMPLE_ROWS = 100_000
 AUDIT_FIELDS = (*RESULT_FIELDS[: RESULT_FIELDS.index("recorded_at")], "breach")
 
 _EXACT_DIGITS, _LARGE_TABLE_DIGITS = 12, 3
-_MOST_LISTED = 20
-_LACKS = "not configured: the monitor has no "
 
 _MOST_INVALID = 0.05
 
 
 @dataclass(frozen=True)
 class Audit:
-    monitor: Monitor
+    spec: Spec
+    policy: Policy
     records: list[Record]
     warnings: list[str]
-    flat: CountedTable  # the counts, and the table to read samples from
+    counted: CountedTable
     references: dict[str, str]
     table: Table
+
+    @property
+    def plan(self) -> Plan:
+        return self.counted.reader.plan
+
+    @property
+    def limits(self) -> dict[str, Limit]:
+        return self.policy.limits_for(self.spec)
 
 
 def run_audit(
     request: AuditOptions,
-    open_table: Callable[[Monitor], Table],
-    path: str,
-    amend: Callable[[Monitor, Comparison], Comparison] | None = None,
+    table: Table,
+    amend: Callable[[Spec, Comparison], Comparison] | None = None,
 ) -> Audit:
     """`amend` adds what only the caller can know: a model's counterfactual decisions."""
-    unsaid = request.kind == "binary" and not (
-        request.favorable or (request.outcome_favorable and not request.decision)
-    )
-    monitor = as_monitor(replace(request, favorable="?") if unsaid else request, path)
-    table = open_table(monitor)
-    check_columns(request, table)
-    if unsaid:
-        raise ask_for_favorable(request, table, monitor.decision.column)
-    small = _has_at_most(table, SAMPLE_ROWS)
-    flat = count_table(monitor, table, _EXACT_DIGITS if small else _LARGE_TABLE_DIGITS)
-    cube, references = flat.cube, references_for(monitor, largest_groups(monitor, flat.cube))
+    check_complete(request, table)
+    spec = as_spec(request)
+    policy, small = as_policy(request, spec), _has_at_most(table, SAMPLE_ROWS)
+    counted = count_table(spec, table, _EXACT_DIGITS if small else _LARGE_TABLE_DIGITS)
+    cube, references = counted.cube, references_in(spec, counted.cube)
     pairings: Pairings = {}
-    if {"MCNEMAR", "FT", "FT1", "FEATURES"} & set(chosen_codes(monitor)):
-        for _, found in read_samples(
-            flat.snapshot, [flat.window], [cube.rows], references, SAMPLE_ROWS
-        ):
-            pairings, cube = found.pairings, cube + Cube(sums=found.sums)
-    comparisons = compare(monitor, cube, extend_roster(monitor, {}, cube), references, mature=True)
-    if not comparisons:
+    if set(FROM_SAMPLES) & set(spec.codes) and (sample := sample_table(counted, SAMPLE_ROWS)):
+        pairings, flips = analyse_sample(spec, sample, references, spec.codes)
+        cube += flips
+    if not (comparisons := compare_all(spec, cube, references, mature=True)):
         raise InputError(
-            f"{request.option('facet')} {listed(monitor.facets)} gives fewer than two groups in "
+            f"{request.option('facet')} {listed(spec.facets)} gives fewer than two groups in "
             f"{table.name}, so there is nothing to compare. Name another column."
         )
     if amend:
-        comparisons = [amend(monitor, comparison) for comparison in comparisons]
-        flipped = {n: f.model_copy(update={"counterfactual": n}) for n, f in monitor.facets.items()}
-        monitor = monitor.model_copy(update={"facets": flipped})
-    by_group = {(c.facet, c.group_name): c for c in comparisons}
-    records = [
-        _record(found, cube, request)
-        | {
-            "breach": is_outside(
-                monitor, found.metric, by_group[found.facet, found.group], found.estimate
+        comparisons = [amend(spec, comparison) for comparison in comparisons]
+        flipped = {n: f.model_copy(update={"counterfactual": n}) for n, f in spec.facets.items()}
+        spec = spec.model_copy(update={"facets": flipped})
+    by_group, limits = {(c.facet, c.group_name): c for c in comparisons}, policy.limits_for(spec)
+    records = []
+    for found in measure(spec, comparisons, pairings, mature=True):
+        code, comparison = found.metric, by_group[found.facet, found.group]
+        known: Record = (
+            vars(found)
+            | vars(found.estimate)
+            | {
+                "rows": cube.rows,
+                "invalid_decisions": cube.invalid_decisions,
+                "outcome_coverage": cube.known_outcomes / cube.rows,
+                "breach": is_outside(limits.get(code), code, comparison, found.estimate),
+            }
+        )
+        if Why.NOT_CONFIGURED.covers(known["reason"]) and (key := spec.missing_input(code)):
+            known["reason"] = Why.NOT_CONFIGURED.because(
+                f"add {request.option(key.removesuffix('s'))}"
             )
-        }
-        for found in measure(monitor, comparisons, pairings, mature=True)
-    ]
-    return Audit(monitor, records, list(data_warnings(flat, table)), flat, references, table)
-
-
-def check_columns(request: AuditOptions, table: Table) -> None:
-    for option, name in request.columns:
-        if not find_column(name, table.columns):
-            raise InputError(
-                f"{option} is {quoted(name)}, but {table.name} has no such column. "
-                f"{suggestion(name, table.columns)}It has {listed(table.columns, most=30)}."
-            )
+        records.append({name: known.get(name) for name in AUDIT_FIELDS})
+    return Audit(
+        spec, policy, records, list(data_warnings(counted, table)), counted, references, table
+    )
 
 
 def _has_at_most(table: Table, rows: int) -> bool:
     return all(total <= rows for total in accumulate(map(len, table.chunks(table.columns[:1]))))
 
 
-def ask_for_favorable(
-    request: AuditOptions, table: Table, name: str, *, binary_only: bool = False
-) -> InputError:
-    """Which value is good for the person can't be guessed: 1 may mean approved, or fraud."""
-    column = find_column(name, table.columns) or name
-    first = next(table.chunks([column]), None)
-    values = sorted(set(map(fold, first.text(column).dropna().unique()))) if first else []
-    holds = listed(values, most=_MOST_LISTED) if len(values) <= _MOST_LISTED else "many values"
-    other_types = f", or set {request.option('type')} to categories or number"
-    return InputError(
-        f"{column} holds {holds}. Say which is good for the person with "
-        f'{request.option("favorable")}, as a value or a rule such as ">= 0.5"'
-        f"{'' if binary_only else other_types}."
-    )
-
-
-def _record(found: Measurement, cube: Cube, request: AuditOptions) -> Record:
-    known: dict[str, Any] = vars(found) | vars(found.estimate) | {"rows": cube.rows}
-    if (reason := known["reason"] or "").startswith(_LACKS):
-        name = reason.removeprefix(_LACKS).removesuffix("s")
-        known["reason"] = f"not configured: add {request.option(name)}"
-    known["invalid_decisions"] = cube.invalid_decisions
-    known["outcome_coverage"] = cube.known_outcomes / cube.rows
-    return {name: known.get(name) for name in AUDIT_FIELDS}
-
-
-def data_warnings(flat: CountedTable, table: Table) -> Iterator[str]:
+def data_warnings(counted: CountedTable, table: Table) -> Iterator[str]:
     try:
-        verify_values(flat.reader, flat.cube, strict=True)
-    except InputError as doubt:  # such as a file in which everyone was denied
-        yield str(doubt)
-    yield from _many_invalid(flat)
-    yield from _near_misses(flat.reader)
-    yield from _words_among_numbers(flat.reader.plan, table)
+        verify_values(counted.reader, counted.cube, strict=True)
+    except InputError as problem:  # such as a file in which everyone was denied
+        yield str(problem)
+    yield from _many_invalid(counted)
+    yield from _near_misses(counted.reader)
+    yield from _words_among_numbers(counted.reader.plan, table)
 
 
-def _many_invalid(flat: CountedTable) -> Iterator[str]:
+def _many_invalid(counted: CountedTable) -> Iterator[str]:
     """They may be just the rows that would show a gap. Labels, though, are often missing."""
-    plan, share = flat.reader.plan, flat.cube.invalid_decisions / flat.cube.rows
+    plan, share = counted.reader.plan, counted.cube.invalid_decisions / counted.cube.rows
     decided = not plan.outcome or plan.outcome.column != plan.decision.column
-    binary = plan.monitor.decision.type == "binary"
+    binary = plan.spec.decision.type == "binary"
     if decided and binary and share > _MOST_INVALID:
         yield (
             f"{share:.1%} of {plan.decision.label} is neither favorable nor unfavorable, and is "
@@ -158,23 +133,23 @@ def _many_invalid(flat: CountedTable) -> Iterator[str]:
 
 def _near_misses(reader: CubeReader) -> Iterator[str]:
     """With no list of unfavorable values, "approved." would pass for a denial unnoticed."""
-    plan, monitor = reader.plan, reader.plan.monitor
-    sections = {plan.decision.column: (plan.decision, monitor.decision)}
-    if plan.outcome and monitor.outcome:
-        sections.setdefault(plan.outcome.column, (plan.outcome, monitor.outcome))
-    for reading, section in sections.values():
+    plan, spec = reader.plan, reader.plan.spec
+    sections = {plan.decision.column: (plan.decision, spec.decision)}
+    if plan.outcome and spec.outcome:
+        sections.setdefault(plan.outcome.column, (plan.outcome, spec.outcome))
+    for field, section in sections.values():
         if isinstance(good := section.favorable, Values) and not section.unfavorable:
-            others = sorted(set(reader.seen[reading.name]) - set(good.members))
+            others = sorted(set(reader.seen[field.name]) - set(good.members))
             if near := [value for value in others if value.rstrip(".,;!* ") in good.members]:
                 yield (
-                    f"{reading.label} holds {listed(near)}, which counts as unfavorable. If it "
-                    f"isn't, add it to {monitor.place(reading.name, 'favorable')}."
+                    f"{field.label} holds {listed(near)}, which counts as unfavorable. If it "
+                    f"isn't, add it to {spec.place(field.name, 'favorable')}."
                 )
 
 
 def _words_among_numbers(plan: Plan, table: Table) -> Iterator[str]:
     """A blank price is a denied applicant's, but "6.5 APR" is a price that went uncounted."""
-    words = dict.fromkeys((reading.column for reading in plan.summed), 0)
+    words = dict.fromkeys((field.column for field in plan.summed), 0)
     for chunk in table.chunks(list(words)) if words else ():
         for column in words:
             unread = chunk.text(column)[np.isnan(chunk.numbers(column))].value_counts()

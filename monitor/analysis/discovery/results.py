@@ -12,7 +12,7 @@ from monitor.core.errors import InputError
 from monitor.core.results import Record
 from monitor.metrics.statistics import Rate
 from monitor.store.connection import Store
-from monitor.store.reading import Selection, last_scan, read_windows
+from monitor.store.history import PastWindow, Selection
 
 ALPHA = 0.05
 
@@ -35,7 +35,7 @@ class Split(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Subgroup:
+class Lead:
     conditions: tuple[Condition, ...]
     rows: int  # that meet the rule, whether or not the rate can count them
     counts: Split
@@ -53,7 +53,7 @@ class Subgroup:
 @dataclass(frozen=True)
 class Discovery:
     measure: Measure
-    leads: tuple[Subgroup, ...] = ()
+    leads: tuple[Lead, ...] = ()
     searched: int = 0
     held_out: int = 0
     candidates: int = 0
@@ -72,11 +72,11 @@ def decode_discoveries(text: str) -> list[Discovery]:
     ]
 
 
-def _lead(own: dict[str, Any]) -> Subgroup:
+def _lead(own: dict[str, Any]) -> Lead:
     conditions = tuple(Condition(**c | {"values": tuple(c["values"])}) for c in own["conditions"])
     splits = {key: Split(*(Rate(*rate) for rate in own[key])) for key in ("counts", "held_out")}
     fields: dict[str, Any] = own | splits | {"conditions": conditions}
-    return Subgroup(**fields)
+    return Lead(**fields)
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ def _summary(searched: DiscoveryResult) -> Record:
     }
 
 
-def _finding(found: Discovery, lead: Subgroup) -> Record:
+def _finding(found: Discovery, lead: Lead) -> Record:
     (group, rest), (held, held_rest) = lead.counts, lead.held_out
     values = (
         *(lead.rule, lead.rows, _share(group), _share(rest), lead.p_value, found.measure),
@@ -158,9 +158,9 @@ def stored_discoveries(
     monitor: Monitor, store: Store, wanted: Selection, measure: Measure | None
 ) -> list[DiscoveryResult]:
     """Each window's current revision, oldest first."""
-    with store.reading() as connection:
-        scan = last_scan(connection, monitor.name, None)
-        rows = read_windows(connection, scan, wanted) if scan else ()
+    with store.reading() as view:
+        history = view.history(monitor.name)
+        rows = history.windows(wanted) if history else ()
         found = [own for row in rows for own in of_window(row, monitor.zone, measure)]
     if not found:
         fix = "Run `biasmon scan`, or name another period."
@@ -170,7 +170,9 @@ def stored_discoveries(
     return found
 
 
-def of_window(row: Any, zone: tzinfo, measure: Measure | None = None) -> list[DiscoveryResult]:
+def of_window(
+    row: PastWindow, zone: tzinfo, measure: Measure | None = None
+) -> list[DiscoveryResult]:
     """By default, of the error rate once that can be known. Nothing if there was no such search."""
     searches = {own.measure: own for own in decode_discoveries(row.discoveries or "[]")}
     if "error" in searches and not row.mature:
@@ -178,9 +180,7 @@ def of_window(row: Any, zone: tzinfo, measure: Measure | None = None) -> list[Di
     chosen, notes = searches.get(measure or ("error" if "error" in searches else "decision")), []
     if chosen and chosen.no_outcomes and not measure:
         chosen, notes = searches["decision"], [instead_of_errors(chosen.reason)]
-    period = row.window_start.astimezone(zone), row.window_end.astimezone(zone)
+    period = row.start.astimezone(zone), row.end.astimezone(zone)
     return (
-        [DiscoveryResult(chosen, row.n_rows, period, notes, revision=row.revision)]
-        if chosen
-        else []
+        [DiscoveryResult(chosen, row.rows, period, notes, revision=row.revision)] if chosen else []
     )

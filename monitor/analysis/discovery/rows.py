@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from monitor.analysis.discovery.results import (
     Discovery,
+    Lead,
     Measure,
     Split,
-    Subgroup,
     encode_discoveries,
 )
 from monitor.analysis.discovery.rules import Condition, Variable, read_variable
 from monitor.analysis.discovery.search import Clusterer, discover
 from monitor.analysis.people import copies, first_of_each
-from monitor.config import Monitor
 from monitor.core.arrays import Indexes, Mask
 from monitor.core.cube import NO_ROWS, State, slot
 from monitor.core.sample import Feature
@@ -27,13 +27,22 @@ from monitor.core.values import Range, find_column
 from monitor.core.windows import Window
 from monitor.metrics.compare import one_sided_outcomes
 from monitor.metrics.comparison import Confusion
+from monitor.metrics.spec import Spec
 from monitor.metrics.statistics import Rate
 from monitor.sources.meanings import state_reader
-from monitor.sources.plan import ATTRIBUTES, CONFLICTING, Field, Plan, further_field, make_plan
+from monitor.sources.plan import (
+    CONFLICTING,
+    Field,
+    Plan,
+    make_plan,
+    person_fields,
+)
 from monitor.sources.population import Population
-from monitor.sources.snapshot import Combination, SampledRows, Snapshot, hash_bound
+from monitor.sources.sampling import sampled_rows
+from monitor.sources.snapshot import Combination, SampledRows, Snapshot
 
 WINDOW_ROWS = 20_000
+_Spec = TypeVar("_Spec", bound=Spec)
 
 _UNREAD: dict[str, object] = {"facets": {}, "terms": {}, "strata": None, "score": None}
 _UNREAD_LISTS = ("intersections", "segments", "metrics")
@@ -53,20 +62,16 @@ class SearchRows:
     people: list[NDArray[np.float64]]  # hashes of the keys that say who a row is about
 
 
-def for_discovery(monitor: Monitor) -> Monitor:
-    """The monitor with nothing but its verdicts, and the features that are no facet or score."""
-    barred = [monitor.score, *(facet.column or name for name, facet in monitor.facets.items())]
-    features = tuple(f for f in monitor.features if not find_column(f, filter(None, barred)))
+def for_discovery(spec: _Spec) -> _Spec:
+    """With only its decision and outcome, and the features that are no facet or score."""
+    barred = [spec.score, *(facet.column or name for name, facet in spec.facets.items())]
+    features = tuple(f for f in spec.features if not find_column(f, filter(None, barred)))
     lists = dict.fromkeys(_UNREAD_LISTS, ())
-    return monitor.model_copy(update=_UNREAD | lists | {"features": features})
+    return spec.model_copy(update=_UNREAD | lists | {"features": features})
 
 
 def sampling_plan(plan: Plan, features: Mapping[str, Field], person: str | None = None) -> Plan:
-    """Rows that join to the same attributes are about the same person."""
-    join = plan.joins.get(ATTRIBUTES)
-    keys = [person] if person else [own for own, _ in join.keys] if join else []
-    people = [further_field(plan, f"person_{i}", key, "--person") for i, key in enumerate(keys)]
-    carried = {reading.name: replace(reading, hashed=True) for reading in people}
+    carried = {own.name: own for own in person_fields(plan, person, "--person")}
     return replace(plan, features=dict(features), carried=carried, samples_outcome=True)
 
 
@@ -78,23 +83,23 @@ def read_sample(plan: Plan, rows: SampledRows) -> SearchRows:
         content = [str(row) for row in zip(*rows.values.values(), strict=True)]
         order = np.lexsort([np.argsort(np.argsort(np.array(content, object))), hashes])
     columns = {
-        reading.column: read_variable(
-            [None if v == CONFLICTING else v for v in rows.values[reading.name]]
+        field.column: read_variable(
+            [None if v == CONFLICTING else v for v in rows.values[field.name]]
         )[order]
-        for reading in plan.features.values()
+        for field in plan.features.values()
     }
     decisions, outcomes = read_states(
-        plan.monitor, rows.values["decision"], rows.values.get("outcome")
+        plan.spec, rows.values["decision"], rows.values.get("outcome")
     )
     people = [np.array(rows.values[name], np.float64)[order] for name in plan.carried]
     return SearchRows(hashes[order], columns, decisions[order], outcomes[order], people)
 
 
 def read_states(
-    monitor: Monitor, decisions: Sequence[str | None], outcomes: Sequence[str | None] | None
+    spec: Spec, decisions: Sequence[str | None], outcomes: Sequence[str | None] | None
 ) -> tuple[Indexes, Indexes]:
-    decision = state_reader(monitor.decision, State.INVALID)
-    outcome = state_reader(monitor.outcome or monitor.decision, State.MISSING)
+    decision = state_reader(spec.decision, State.INVALID)
+    outcome = state_reader(spec.outcome or spec.decision, State.MISSING)
     return (
         np.fromiter(map(decision, decisions), np.intp),
         np.fromiter(map(outcome, outcomes or [None] * len(decisions)), np.intp),
@@ -102,23 +107,23 @@ def read_states(
 
 
 def counted_and_hits(
-    monitor: Monitor, measure: Measure, decisions: Indexes, outcomes: Indexes
+    spec: Spec, measure: Measure, decisions: Indexes, outcomes: Indexes
 ) -> tuple[Mask, Mask]:
     """The rows that the rate counts, and its hits."""
     decided = decisions != State.INVALID
     if measure == "decision":
         return decided, decisions == State.FAVORABLE
-    if monitor.outcome and monitor.outcome.missing != "unknown":
-        assumed = State[monitor.outcome.missing.upper()]
+    if spec.outcome and spec.outcome.missing != "unknown":
+        assumed = State[spec.outcome.missing.upper()]
         outcomes = np.where(outcomes == State.MISSING, assumed, outcomes)
     counted = decided & (outcomes <= State.UNFAVORABLE)
     return counted, counted & (decisions != outcomes)
 
 
-def search_sample(monitor: Monitor, sample: SearchRows, measure: Measure) -> tuple[Discovery, int]:
+def search_sample(spec: Spec, sample: SearchRows, measure: Measure) -> tuple[Discovery, int]:
     """With the number of rows that were set aside as the same person's again."""
-    counted, hits = counted_and_hits(monitor, measure, sample.decisions, sample.outcomes)
-    if measure == "error" and (lack := _lack_of_outcomes(monitor, sample, counted)):
+    counted, hits = counted_and_hits(spec, measure, sample.decisions, sample.outcomes)
+    if measure == "error" and (lack := _lack_of_outcomes(spec, sample, counted)):
         return Discovery(measure, reason=lack, no_outcomes=True), 0
     kept = np.flatnonzero(counted)
     kept = kept[_each_person_once(sample, kept, hits[kept])] if len(kept) else kept
@@ -134,16 +139,14 @@ def search_windows(
 
     Both rates are searched whatever the window's age, so that the clock can't make a revision.
     """
-    monitor = for_discovery(snapshot.plan.monitor)
-    plan = make_plan(monitor, snapshot.plan.headings)
+    spec = for_discovery(snapshot.plan.spec)
+    plan = make_plan(spec, snapshot.plan.headings)
     plan = sampling_plan(plan, plan.features)
-    measures: list[Measure] = ["error", "decision"] if monitor.outcome else ["decision"]
-    indexes = [index for index, size in enumerate(sizes) if size]
-    below = [hash_bound(WINDOW_ROWS, sizes[index]) for index in indexes]
-    for rows in snapshot.under(plan).samples([windows[index] for index in indexes], below):
+    measures: list[Measure] = ["error", "decision"] if spec.outcome else ["decision"]
+    for index, rows in sampled_rows(snapshot.under(plan), windows, sizes, WINDOW_ROWS):
         sample = read_sample(plan, rows)
-        found = [search_sample(monitor, sample, measure)[0] for measure in measures]
-        yield indexes[rows.window], encode_discoveries(found)
+        found = [search_sample(spec, sample, measure)[0] for measure in measures]
+        yield index, encode_discoveries(found)
 
 
 def clusterer() -> Clusterer | None:
@@ -154,11 +157,11 @@ def clusterer() -> Clusterer | None:
     return unusual_clusters
 
 
-def _lack_of_outcomes(monitor: Monitor, sample: SearchRows, counted: Mask) -> str | None:
+def _lack_of_outcomes(spec: Spec, sample: SearchRows, counted: Mask) -> str | None:
     if not counted.any():
         return "not known: no valid decision has an outcome"
     cells = np.bincount(slot(sample.decisions, sample.outcomes), minlength=len(NO_ROWS))
-    assumes = monitor.outcome is not None and monitor.outcome.missing != "unknown"
+    assumes = spec.outcome is not None and spec.outcome.missing != "unknown"
     return one_sided_outcomes(Confusion.of(tuple(cells.tolist())), Confusion(), assumes)
 
 
@@ -183,8 +186,8 @@ def recounted(population: Population, plan: Plan, found: Discovery) -> Discovery
         sizes, met = np.array([own.n for own, _ in batch]), np.array([m for _, m in batch]).T
         decisions = [own.values[0] for own, _ in batch]
         outcomes = [own.values[1] for own, _ in batch] if plan.outcome else None
-        states = read_states(plan.monitor, decisions, outcomes)
-        counted, hits = counted_and_hits(plan.monitor, found.measure, *states)
+        states = read_states(plan.spec, decisions, outcomes)
+        counted, hits = counted_and_hits(plan.spec, found.measure, *states)
         parts = (met, met & hits, met & counted, ~met & hits, ~met & counted)
         totals += np.column_stack([part @ sizes for part in parts])
     leads = [
@@ -195,7 +198,7 @@ def recounted(population: Population, plan: Plan, found: Discovery) -> Discovery
 
 
 def matching_ids(
-    population: Population, plan: Plan, leads: Sequence[Subgroup]
+    population: Population, plan: Plan, leads: Sequence[Lead]
 ) -> Iterator[tuple[str | None, int, str]]:
     """An id, a finding's number and its rule, for each row and each finding that it is in."""
     rules = [lead.rule for lead in leads]
@@ -205,13 +208,13 @@ def matching_ids(
 
 
 def _matches(
-    population: Population, plan: Plan, leads: Sequence[Subgroup], *, by_id: bool
+    population: Population, plan: Plan, leads: Sequence[Lead], *, by_id: bool
 ) -> Iterator[tuple[Combination, list[bool]]]:
     if not leads:
         return
     conditions = list(dict.fromkeys(c for lead in leads for c in lead.conditions))
-    readings = [_condition_field(plan, own, index) for index, own in enumerate(conditions)]
-    plan = replace(plan, features={reading.name: reading for reading in readings}, carried={})
+    fields = [_condition_field(plan, own, index) for index, own in enumerate(conditions)]
+    plan = replace(plan, features={field.name: field for field in fields}, carried={})
 
     @lru_cache(_AT_ONCE)
     def leads_met(values: tuple[str | None, ...]) -> list[bool]:
@@ -224,10 +227,10 @@ def _matches(
 
 def _condition_field(plan: Plan, condition: Condition, index: int) -> Field:
     """The source applies a threshold itself, so that the numbers stay there."""
-    reading = replace(plan.features[condition.feature], name=f"condition_{index}")
+    field = replace(plan.features[condition.feature], name=f"condition_{index}")
     if not condition.is_threshold:
-        return reading
-    return replace(reading, bands=(Range(((condition.sign, Decimal(condition.values[0])),)),))
+        return field
+    return replace(field, bands=(Range(((condition.sign, Decimal(condition.values[0])),)),))
 
 
 def _meets(condition: Condition, raw: str | None) -> bool:

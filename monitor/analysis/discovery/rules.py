@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from monitor.core.arrays import Floats, Indexes, Mask
-from monitor.core.values import fold
+from monitor.core.values import fold, parse_number
 from monitor.core.wording import quoted
 
 LEAST_ROWS = 20  # with a value, for a rule to quote it; and in a group, for it to be tested
@@ -46,7 +46,7 @@ def number_text(number: float) -> str:
 def read_variable(raw: Sequence[str | None]) -> Variable:
     counts = Counter(raw)
     coded = any(text and text[0] == "0" and _CODE.fullmatch(text) for text in counts)
-    number_of = {text: nan if coded else _number(text) for text in counts}
+    number_of = {text: nan if coded else parse_number(text) for text in counts}
     keys = {text: key_of(text) for text, number in number_of.items() if not isfinite(number)}
     if len(keys) < len(counts):  # among numbers, true is 1
         number_of |= {text: float(key) for text, key in keys.items() if key in ("0", "1")}
@@ -61,14 +61,6 @@ def read_variable(raw: Sequence[str | None]) -> Variable:
     named = np.isin(numbers, values)
     labels[named] = FIRST_NAME + len(words) + np.searchsorted(values, numbers[named])
     return Variable(numbers, labels, (*words.values(), *map(number_text, values)))
-
-
-def _number(text: str | None) -> float:
-    try:
-        number = float(text) if text and "_" not in text else nan
-    except ValueError:
-        return nan
-    return number if isfinite(number) else nan
 
 
 def _spellings(keys: dict[str | None, str | None], counts: Counter[str | None]) -> dict[str, str]:

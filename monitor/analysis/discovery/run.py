@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 import numpy as np
 
-from monitor.analysis.audit.options import AuditOptions, as_monitor
-from monitor.analysis.audit.run import Audit, ask_for_favorable, check_columns
+from monitor.analysis.audit.options import AuditOptions, as_spec, ask_for_favorable, check_columns
+from monitor.analysis.audit.run import Audit
 from monitor.analysis.discovery.results import (
     NOT_DUE,
     Discovery,
@@ -29,9 +29,11 @@ from monitor.analysis.discovery.rows import (
 from monitor.analysis.discovery.rules import LEAST_ROWS, MISSING, UNNAMED, Variable
 from monitor.config import Monitor
 from monitor.core.errors import InputError
+from monitor.core.values import words_of
 from monitor.core.wording import listed, quoted
+from monitor.metrics.spec import Spec
 from monitor.sources.files.formats import Table
-from monitor.sources.plan import LOG, Field, Plan, further_field
+from monitor.sources.plan import LOG, Field, Plan, as_features, further_field
 from monitor.sources.population import (
     Population,
     count_rows,
@@ -39,7 +41,6 @@ from monitor.sources.population import (
     sample_rows,
     whole_table,
 )
-from monitor.sources.snapshot import hash_bound
 from monitor.sources.verify import verify_values
 
 SAMPLE_ROWS = 100_000
@@ -71,34 +72,27 @@ class DiscoveryOptions:
 
 
 def table_discovery(
-    request: AuditOptions,
-    question: DiscoveryOptions,
-    open_table: Callable[[Monitor], Table],
-    path: str,
+    request: AuditOptions, question: DiscoveryOptions, table: Table
 ) -> DiscoveryResult:
     if not request.decision:
         raise InputError(f"Name the column of decisions with {request.option('decision')}.")
-    # An audit must have a facet. The decision stands in for it, and is never read as one.
-    stand_ins = replace(request, facets={request.decision: None}, features=(), score=None)
-    stand_ins = replace(stand_ins, favorable=request.favorable or "?")
-    monitor = for_discovery(as_monitor(stand_ins, path))
-    table = open_table(monitor)
     check_columns(request, table)
     if not request.favorable:
         raise ask_for_favorable(request, table, request.decision, binary_only=True)
-    return _answer(monitor, lambda _: whole_table(monitor, table), question, "--feature")
+    spec = for_discovery(as_spec(replace(request, features=(), score=None)))
+    return _answer(spec, lambda _: whole_table(spec, table), question, "--feature")
 
 
 def audit_discovery(audit: Audit) -> DiscoveryResult:
     """On the audit's features, or else on the columns that it has no other use for."""
-    plan, monitor = audit.flat.reader.plan, for_discovery(audit.monitor)
-    _check_binary(monitor, "--type")
+    plan, spec = audit.plan, for_discovery(audit.spec)
+    _check_binary(spec, "--type")
     if plan.outcome and plan.outcome.column == plan.decision.column:
         raise InputError("--discover needs decisions. Name their column with --decision.")
     strata = plan.dimensions.values()
-    taken = [reading.column for reading in plan.streamed if reading not in strata]
-    question = DiscoveryOptions(monitor.features, taken)
-    return _answer(monitor, lambda _: whole_table(monitor, audit.table), question, "--feature")
+    taken = [field.column for field in plan.streamed if field not in strata]
+    question = DiscoveryOptions(spec.features, taken)
+    return _answer(spec, lambda _: whole_table(spec, audit.table), question, "--feature")
 
 
 def monitor_discovery(
@@ -119,21 +113,21 @@ def monitor_discovery(
         waits = measure == "error" and monitor.matures_after
         due = now - monitor.matures_after if waits else now
         with logged_period(monitor, since, until, due) as population:
-            yield _up_to(population, due) if waits else population
+            yield _up_to(population, due, monitor.zone) if waits else population
 
     return _answer(monitor, period, replace(question, features=features), place)
 
 
-def _check_binary(monitor: Monitor, place: str) -> None:
-    if monitor.decision.type != "binary":
+def _check_binary(spec: Spec, place: str) -> None:
+    if spec.decision.type != "binary":
         raise InputError(
-            f"{place} is {monitor.decision.type}, but discovery compares rates. Say which "
+            f"{place} is {spec.decision.type}, but discovery compares rates. Say which "
             "decisions are favorable instead."
         )
 
 
-def _up_to(population: Population, due: datetime) -> Population | None:
-    window, zone = population.window, population.snapshot.plan.monitor.zone
+def _up_to(population: Population, due: datetime, zone: tzinfo) -> Population | None:
+    window = population.window
     if window.end <= due:
         return population
     if due <= max(window.start, population.snapshot.first_time() or window.start):
@@ -142,13 +136,11 @@ def _up_to(population: Population, due: datetime) -> Population | None:
     return Population(population.snapshot, replace(window, end=due), period)
 
 
-def _answer(
-    monitor: Monitor, source: _Opener, question: DiscoveryOptions, place: str
-) -> DiscoveryResult:
-    if question.measure == "error" and not monitor.outcome:
+def _answer(spec: Spec, source: _Opener, question: DiscoveryOptions, place: str) -> DiscoveryResult:
+    if question.measure == "error" and not spec.outcome:
         raise InputError("--rate error needs outcomes. Name their column, or use --rate decision.")
     notes = []
-    if monitor.outcome and question.measure != "decision":
+    if spec.outcome and question.measure != "decision":
         with source("error") as population:
             found = _search(population, question, "error", place) if population else None
         found = found or DiscoveryResult(NOT_DUE, 0)
@@ -172,19 +164,19 @@ def _search(
     reader, cube = count_rows(population)
     verify_values(reader, cube, strict=False)
     most = min(SAMPLE_ROWS, _SAMPLE_CELLS // max(len(plan.features), 1))
-    rows = sample_rows(population, plan, hash_bound(most, cube.rows))
+    rows = sample_rows(population, plan, cube.rows, most)
     sample = read_sample(plan, rows)
     left_out = {
         name: why
-        for name, reading in ({} if question.features else plan.features).items()
-        if (why := unfit(name, sample.columns[name], rows.values[reading.name], cube.rows))
+        for name, field in ({} if question.features else plan.features).items()
+        if (why := unfit(name, sample.columns[name], rows.values[field.name], cube.rows))
     }
     del rows  # its text is many times the size of the sample
     columns = {name: own for name, own in sample.columns.items() if name not in left_out}
     if not columns:
         but = f" but {listed(left_out)}, which look like ids or times" if left_out else ""
         raise InputError(f"{population.label} has no column to search{but}. Name one with {place}.")
-    found, again = search_sample(plan.monitor, replace(sample, columns=columns), measure)
+    found, again = search_sample(plan.spec, replace(sample, columns=columns), measure)
     found = recounted(population, plan, found)
     if question.take_ids:
         question.take_ids(
@@ -192,7 +184,7 @@ def _search(
         )
     sampled = len(sample.hashes) if cube.rows > most else None
     uncounted = (sampled or cube.rows) - again - found.searched - found.held_out
-    notes = list(_notes(plan.monitor, found, sampled, again, uncounted))
+    notes = list(_notes(plan.spec, found, sampled, again, uncounted))
     notes += [
         f"{listed([name])} was left out, as it looks like {why}." for name, why in left_out.items()
     ]
@@ -200,7 +192,7 @@ def _search(
 
 
 def _notes(
-    monitor: Monitor, found: Discovery, sampled: int | None, again: int, uncounted: int
+    spec: Spec, found: Discovery, sampled: int | None, again: int, uncounted: int
 ) -> Iterator[str]:
     if sampled:
         yield f"The search and the test used a sample of {sampled:,} rows. Counts are of all rows."
@@ -208,7 +200,7 @@ def _notes(
         yield f"{again:,} rows seem to repeat a person, who is searched and tested only once."
     if found.reason:
         return
-    errors = monitor.outcome if found.measure == "error" else None
+    errors = spec.outcome if found.measure == "error" else None
     if uncounted:
         lacking = "decision or outcome" if errors else "decision"
         yield f"{uncounted:,} rows{' of the sample' * bool(sampled)} have no valid {lacking}."
@@ -225,26 +217,25 @@ def _notes(
 
 
 def _feature_fields(plan: Plan, names: Sequence[str], place: str) -> dict[str, Field]:
-    """In the order of their names, so that the order of the flags can't change a result."""
-    found = {r.column: r for r in (further_field(plan, "", name, place) for name in names)}
-    for verdict in plan.verdicts:
-        if (own := found.get(verdict.column)) and own.relation == verdict.relation:
+    found = as_features(further_field(plan, "", name, place) for name in names)
+    for judged in plan.decision_and_outcome:
+        if (own := found.get(judged.column)) and own.relation == judged.relation:
             raise InputError(
-                f"{place} names {quoted(own.column)}, which is the {verdict.name}. Drop it: a "
+                f"{place} names {quoted(own.column)}, which is the {judged.name}. Drop it: a "
                 "group can't be defined by the rate that it is judged on."
             )
-    return {c: replace(r, name=f"feature_{i}") for i, (c, r) in enumerate(sorted(found.items()))}
+    return found
 
 
 def other_columns(plan: Plan, taken: Sequence[str]) -> list[str]:
     barred = {further_field(plan, "", name, "").column for name in taken}
-    barred |= {reading.column for reading in plan.verdicts}
+    barred |= {field.column for field in plan.decision_and_outcome}
     return [column for column in plan.headings[LOG].columns if column not in barred]
 
 
 def unfit(name: str, column: Variable, cells: Sequence[str | None], rows: int) -> str | None:
     """Why a column that nobody named is no feature, if it isn't. `rows` is the table's number."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower().strip()
+    words = words_of(name)
     numbers, present = column.numbers[~np.isnan(column.numbers)], column.labels != MISSING
     tried = [cell for cell in cells[:: -(-len(cells) // _CELLS_TO_TRY)] if cell]
     if sum(bool(_TIME.match(cell)) for cell in tried) * 2 > len(tried):

@@ -11,14 +11,14 @@ from scipy.special import gammaln, xlogy
 from scipy.stats import hypergeom
 
 from monitor.analysis.discovery.grid import Clause, Grid, Rule, make_grid
-from monitor.analysis.discovery.results import ALPHA, Discovery, FoundBy, Measure, Split, Subgroup
+from monitor.analysis.discovery.results import ALPHA, Discovery, FoundBy, Lead, Measure, Split
 from monitor.analysis.discovery.rules import FIRST_NAME, LEAST_ROWS, Condition, Variable, rule_mask
 from monitor.core.arrays import Floats, Indexes, Mask
 from monitor.metrics.statistics import Rate, holm
 
 LEAST_TO_SEARCH, LEAST_OF_A_KIND = 150, 10
 
-_ENOUGH_OF_A_KIND = 400  # with fewer, a pocket of 5% with three times the rate is often missed
+_ENOUGH_OF_A_KIND = 400  # with fewer, a subgroup of 5% with three times the rate is often missed
 _KINDS = {"error": ("right", "wrong"), "decision": ("unfavorable", "favorable")}
 
 MOST_CANDIDATES = 8
@@ -32,7 +32,7 @@ MOST_VALUES = 20
 LARGEST_SHARE = 0.6  # past this, the rest is the group
 
 _WIDTH = 8
-_COST_OF_SETS = 0.7  # in full, it would hide a pocket that is spread over many small levels
+_COST_OF_SETS = 0.7  # in full, it would hide a subgroup that is spread over many small levels
 
 
 def discover(
@@ -65,7 +65,7 @@ def discover(
         ]
     )
     leads = [
-        Subgroup(
+        Lead(
             conditions := grid.conditions(candidate.rule),
             int(met.sum()),
             split(met, hits),
@@ -110,8 +110,8 @@ def p_of_excess(counts: Split) -> float:
 
 
 def _distinct(
-    leads: Sequence[Subgroup], columns: Mapping[str, Variable], adverse: Mask
-) -> Iterator[Subgroup]:
+    leads: Sequence[Lead], columns: Mapping[str, Variable], adverse: Mask
+) -> Iterator[Lead]:
     """Those that lie mostly outside the earlier ones, and still stand out there."""
     left = np.ones(len(adverse), bool)
     for lead in leads:

@@ -16,10 +16,9 @@ from monitor.core.cube import Cube
 from monitor.core.errors import describe_crash
 from monitor.core.logs import log
 from monitor.core.results import AlertEvent, AlertKey
-from monitor.metrics.catalogue import needs_outcomes, split_code
+from monitor.metrics.catalogue import needs_outcomes, parts_of, split_code
 from monitor.metrics.compare import reference_of, with_assumed_outcomes
 from monitor.metrics.inferred import Weights, scaled_pair
-from monitor.metrics.rates import EO_GAPS
 from monitor.store.windows import StoredWindow, Windows
 
 LOOKBACK = 200  # windows before an alert in which its start is looked for
@@ -42,7 +41,7 @@ def gaps_behind(monitor: Monitor, code: str) -> tuple[str, ...]:
         return ()
     if code in RATES:
         return (code,)
-    return EO_GAPS if metric.needs_outcomes else ("DPPL",)
+    return parts_of("EO") if metric.needs_outcomes else ("DPPL",)
 
 
 def question_for(firing: AlertEvent, record: Iterable[AlertEvent]) -> AlertToExplain:

@@ -87,11 +87,11 @@ def _shares(before: list[Rate], after: list[Rate], fresh: list[bool]) -> list[_S
     for old, new, is_new in zip(before, after, fresh, strict=True):
         w0, w1 = old.n / rows_before, new.n / rows_after
         p0 = estimated(old) if old.n else overall
-        lead = p0.value - overall.value
+        contribution = p0.value - overall.value
         newcomer = is_new or (old.n < _ROWS_FOR_A_RATE and w0 * _GROWTH_OF_A_CANARY < w1)
         moved = -w0 if newcomer else w1 - w0
-        spread = lead**2 * (w0 / rows_before + (0 if newcomer else w1 / rows_after))
-        mixes.append(Amount(moved * lead, spread + moved**2 * p0.variance * bool(old.n)))
+        spread = contribution**2 * (w0 / rows_before + (0 if newcomer else w1 / rows_after))
+        mixes.append(Amount(moved * contribution, spread + moved**2 * p0.variance * bool(old.n)))
         held_to = overall if newcomer else p0
         rates.append(estimated(new).minus(held_to).times(w1) if new.n else Amount())
     total = summed(rates)

@@ -68,15 +68,17 @@ def rank(
 ) -> list[Contribution]:
     """Every part, the most telling first. `came_with_it`: whether a newcomer's timing fits."""
     needed = _needed(dimensions)
-    leads: list[Contribution] = []
+    contributions: list[Contribution] = []
     for parts in dimensions:
         found = [
             *(_by_rate(part, change, needed, alone=len(parts) == 1) for part in parts),
             *_by_mix(parts, change, needed),
             *_by_arrival(parts, change, came_with_it),
         ]
-        leads += {lead.part.segment: lead for lead in sorted(found, key=_order)}.values()
-    return sorted(leads, key=_order, reverse=True)
+        contributions += {
+            contribution.part.segment: contribution for contribution in sorted(found, key=_order)
+        }.values()
+    return sorted(contributions, key=_order, reverse=True)
 
 
 def _needed(dimensions: Sequence[Sequence[Part]]) -> float:
@@ -108,8 +110,8 @@ def widest(dimensions: Sequence[Sequence[Part]]) -> tuple[Part, RatePair] | None
     return found
 
 
-def _order(lead: Contribution) -> tuple[int, float]:
-    return lead.tier, lead.strength
+def _order(contribution: Contribution) -> tuple[int, float]:
+    return contribution.tier, contribution.strength
 
 
 def _judged(
@@ -140,11 +142,11 @@ def _by_mix(parts: Sequence[Part], change: Change, needed: float) -> Iterator[Co
     sign = change.direction(total.value)
     if len(parts) > 1 and abs(total.value) >= _MATERIAL * abs(change.amount.value):
         largest = max(parts, key=lambda part: (round(sign * part.mix.value, 12), _growth(part)))
-        lead = _judged(largest, "mix", total, sign * total.z, change, needed)
+        contribution = _judged(largest, "mix", total, sign * total.z, change, needed)
         yield (
-            lead
+            contribution
             if change.proven
-            else Contribution(largest, "mix", total.value, _UNPROVEN, lead.strength)
+            else Contribution(largest, "mix", total.value, _UNPROVEN, contribution.strength)
         )
 
 
@@ -206,7 +208,7 @@ class Explanation:
     began: Began | None
     judged: Change  # what the leads account for: the change, or under a weight, that in the ratio
     on_ratio: bool
-    leads: list[Contribution]
+    contributions: list[Contribution]
     spared: list[Part]
     widest: tuple[Part, RatePair] | None
     reversed_change: list[str]  # dimensions that show Simpson's paradox

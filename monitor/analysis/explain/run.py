@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
+from typing import Protocol
 
+from monitor.alerting.rules import Rules
 from monitor.analysis.explain import causes
 from monitor.analysis.explain.explanation import Explanation, explain_periods
 from monitor.analysis.explain.periods import GapOf, Period, pooled
@@ -16,10 +18,7 @@ from monitor.core.values import fold
 from monitor.core.wording import listed, quoted, suggestion
 from monitor.metrics.catalogue import needs_outcomes
 from monitor.metrics.compare import compare
-from monitor.scan.run import Scan
-from monitor.store.connection import Store
-from monitor.store.reading import read_latest_sizes
-from monitor.store.transaction import Transaction, recorded_events
+from monitor.store.transaction import Transaction
 from monitor.store.windows import StoredWindow, Windows
 
 _Span = tuple[datetime | None, datetime | None]
@@ -33,29 +32,40 @@ class ExplainOptions:
     periods: tuple[_Span, _Span] | None = None  # before, and after
 
 
-def explain(monitor: Monitor, store: Store, request: ExplainOptions) -> Record:
+class Scanned(Protocol):
+    """What a monitor's scans have left in the store."""
+
+    transaction: Transaction
+
+    @property
+    def references(self) -> dict[str, str]: ...
+
+    def counted_windows(self) -> Windows: ...
+
+    def rules(self) -> Rules: ...
+
+
+def explain(monitor: Monitor, scan: Scanned, request: ExplainOptions) -> Record:
     if not monitor.facets:
         raise InputError(
             f"{monitor.name} has no facets, and so no gap to explain. `biasmon discover --stored "
             f"--monitor {monitor.name}` lists what its scans found."
         )
     _check_metric(monitor, request.metric or "DPPL")
-    with store.reading() as connection:
-        scan = Scan(Transaction(connection, monitor.name), monitor, datetime.now(UTC))
-        windows, record = scan.counted_windows(), recorded_events(scan.ledger)
-        groups = _matching_groups(scan, monitor, request)
-        firing = _firing(monitor, record, groups, request.metric)
-        key = firing[0].transition.key if firing else _only(monitor, groups, request)
-        if request.periods:
-            key = key._replace(metric=request.metric or "DPPL")
-            found = _between(scan, monitor, key, *request.periods)
-        else:
-            last = windows.last()
-            question = causes.AlertToExplain(key, last.window.position if last else 0, None)
-            if firing:
-                question = replace(causes.question_for(firing[0], record), through=None)
-            _check_identifiable(scan, monitor, key, windows.between(question.position - 28))
-            found = causes.answer([question], windows, scan.rules(), scan.references)[0]
+    windows, record = scan.counted_windows(), scan.transaction.events()
+    groups = _matching_groups(scan, monitor, request)
+    firing = _firing(monitor, record, groups, request.metric)
+    key = firing[0].transition.key if firing else _only(monitor, groups, request)
+    if request.periods:
+        key = key._replace(metric=request.metric or "DPPL")
+        found = _between(scan, monitor, key, *request.periods)
+    else:
+        last = windows.last()
+        question = causes.AlertToExplain(key, last.window.position if last else 0, None)
+        if firing:
+            question = replace(causes.question_for(firing[0], record), through=None)
+        _check_identifiable(scan, monitor, key, windows.between(question.position - 28))
+        found = causes.answer([question], windows, scan.rules(), scan.references)[0]
     if found is None:
         kind = "mature windows" if needs_outcomes(key.metric) else "windows"
         raise InputError(
@@ -85,10 +95,10 @@ def _check_metric(monitor: Monitor, code: str) -> None:
 
 
 def _matching_groups(
-    scan: Scan, monitor: Monitor, request: ExplainOptions
+    scan: Scanned, monitor: Monitor, request: ExplainOptions
 ) -> list[tuple[str, str]]:
     """Facets and groups that are compared with a reference, narrowed by the request."""
-    sizes = read_latest_sizes(scan.ledger.connection, [monitor.name])
+    sizes = scan.transaction.view.latest_sizes([monitor.name])
     roster = {
         facet: [row.group_name for row in sizes if row.facet == facet and row.group_name]
         for facet in monitor.all_facets
@@ -148,7 +158,7 @@ def _only(monitor: Monitor, groups: Sequence[tuple[str, str]], request: ExplainO
 
 
 def _between(
-    scan: Scan, monitor: Monitor, key: AlertKey, before: _Span, after: _Span
+    scan: Scanned, monitor: Monitor, key: AlertKey, before: _Span, after: _Span
 ) -> Explanation | None:
     windows = scan.counted_windows()
     earlier = _starting_in(monitor, windows, key, before, "--before")
@@ -197,7 +207,7 @@ def _compared(subject: GapOf, periods: Sequence[Period], option: str) -> Period:
 
 
 def _check_identifiable(
-    scan: Scan, monitor: Monitor, key: AlertKey, members: Sequence[StoredWindow]
+    scan: Scanned, monitor: Monitor, key: AlertKey, members: Sequence[StoredWindow]
 ) -> None:
     if not needs_outcomes(key.metric):
         return

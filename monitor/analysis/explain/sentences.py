@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from math import erfc, sqrt
 from typing import Any
 
 from monitor.analysis.explain.decomposition import Part
@@ -11,7 +10,7 @@ from monitor.analysis.explain.periods import RATES, Period, RatePair
 from monitor.core.cube import facet_title
 from monitor.core.dates import name_moment, name_span
 from monitor.core.wording import listed, quoted
-from monitor.metrics.statistics import Z_95, Rate, ratio
+from monitor.metrics.statistics import Z_95, Rate, normal_p_value, ratio
 
 PART_FIELDS = (
     *("dimension", "segment", "mix", "rate", "stands_out", "new"),
@@ -34,13 +33,13 @@ def explanation_record(found: Explanation) -> dict[str, Any]:
         "change": change.value,
         "low": change.value - Z_95 * change.error,
         "high": change.value + Z_95 * change.error,
-        "p_value": erfc(abs(change.z) / sqrt(2)),
+        "p_value": normal_p_value(change.z),
         "began": found.began and {name: _iso(at) for name, at in found.began._asdict().items()},
-        "stands_out": any(lead.stands_out for lead in found.leads),
-        "leading_cause": cause if found.leads else None,
+        "stands_out": any(contribution.stands_out for contribution in found.contributions),
+        "leading_cause": cause if found.contributions else None,
         "simpson": list(dict.fromkeys([*found.reversed_change, *found.reversed_gap])),
         "sentences": [*_what_changed(found), cause, *others, *_cautions(found)],
-        "parts": [_part(lead, found) for lead in found.leads],
+        "parts": [_part(contribution, found) for contribution in found.contributions],
     }
 
 
@@ -58,12 +57,12 @@ def _period(period: Period) -> dict[str, Any]:
     }
 
 
-def _part(lead: Contribution, found: Explanation) -> dict[str, Any]:
-    part = found.parts[lead.part.dimension, lead.part.segment]
+def _part(contribution: Contribution, found: Explanation) -> dict[str, Any]:
+    part = found.parts[contribution.part.dimension, contribution.part.segment]
     pairs = part.before, part.after
     values = (
         *(part.dimension, part.segment, part.mix.value + 0.0, part.rate.value + 0.0),
-        *(lead.stands_out, part.new),
+        *(contribution.stands_out, part.new),
         *(pair.gap if pair.comparable else None for pair in pairs),
         *(round(min(pair.group.n, pair.reference.n)) for pair in pairs),
     )
@@ -100,15 +99,15 @@ def _what_changed(found: Explanation) -> Iterator[str]:
 
 def _causes(found: Explanation) -> Iterator[str]:
     """The leading cause, then the first that stands out along any other dimension."""
-    standing: dict[str, Contribution] = {}
-    for lead in found.leads:
-        if lead.stands_out:
-            standing.setdefault(lead.part.dimension, lead)
-    for index, lead in enumerate(standing.values()):
-        yield f"{'Also' if index else 'Leading cause'}: {_cause(lead, found)}"
-    if standing:
+    telling: dict[str, Contribution] = {}
+    for contribution in found.contributions:
+        if contribution.stands_out:
+            telling.setdefault(contribution.part.dimension, contribution)
+    for index, contribution in enumerate(telling.values()):
+        yield f"{'Also' if index else 'Leading cause'}: {_cause(contribution, found)}"
+    if telling:
         return
-    dimensions = sorted({lead.part.dimension for lead in found.leads})
+    dimensions = sorted({contribution.part.dimension for contribution in found.contributions})
     if not found.judged.proven:
         yield f"Nothing stands out: the gap is not clearly different from before.{_widest(found)}"
     elif dimensions:
@@ -131,15 +130,15 @@ def _where(part: Part) -> str:
     return f"{part.dimension} = {'empty' if part.segment is None else quoted(part.segment)}"
 
 
-def _cause(lead: Contribution, found: Explanation) -> str:
-    part, where = lead.part, _where(lead.part)
+def _cause(contribution: Contribution, found: Explanation) -> str:
+    part, where = contribution.part, _where(contribution.part)
     metric, unit = found.subject.metric, 1.0
     if found.on_ratio:
         metric, unit = "DI", -found.after.total.reference.n / found.after.total.reference.hits
-    amount = part.rate.value if lead.kind == "rate" else lead.amount
+    amount = part.rate.value if contribution.kind == "rate" else contribution.amount
     amounts = [_number(unit * value, "+") for value in (amount, found.judged.amount.value)]
     accounts = f"accounts for {amounts[0]} of the {amounts[1]} change in {metric}"
-    if lead.kind == "mix":
+    if contribution.kind == "mix":
         shares = [
             _percent(Rate(getattr(pair, side).n, getattr(period.total, side).n))
             for side in RatePair._fields

@@ -13,6 +13,8 @@ from monitor.core.errors import InputError
 from monitor.core.wording import listed, quoted, suggestion
 from monitor.metrics.catalogue import METRICS, canonical_code
 from monitor.metrics.comparison import Confusion
+from monitor.metrics.families import errors
+from monitor.metrics.metric import OfCounts
 
 # The first axis holds the six fields of a `Confusion`, in order. Any others range over candidates.
 Tallies = Floats
@@ -31,49 +33,21 @@ def tallies(confusions: Sequence[Confusion]) -> Tallies:
 def accuracy(c: Tallies) -> Floats:
     """The share of right decisions among rows with an outcome; NaN if there are none."""
     with np.errstate(invalid="ignore"):
-        return np.asarray((c[TP] + c[TN]) / c[TP:].sum(axis=0))
+        return np.asarray(errors.accuracy(Confusion(*c)).value)
 
 
-def _share(c: Tallies, hits: int, misses: int) -> Floats:
-    return np.asarray(c[hits] / (c[hits] + c[misses]))
-
-
-def _gap(hits: int, misses: int) -> Callable[[Tallies, Tallies], Floats]:
-    return lambda d, a: _share(a, hits, misses) - _share(d, hits, misses)
-
-
-def _earned(c: Tallies, right: int, missed: int, wrong: int) -> Floats:
-    return np.asarray((c[right] + c[missed]) / (c[right] + c[wrong]))
-
-
-def _entropy(d: Tallies, a: Tallies) -> Floats:
-    c = d + a
-    right = c[TP] + c[TN]
-    return np.asarray((c[TP:].sum(axis=0) * (right + 4 * c[FP]) / (right + 2 * c[FP]) ** 2 - 1) / 2)
-
-
-# Each takes the group's counts and then the reference's.
-FORMULAS: dict[str, Callable[[Tallies, Tallies], Floats]] = {
-    "DPPL": _gap(YES, NO),
-    "DI": lambda d, a: _share(d, YES, NO) / _share(a, YES, NO),
-    "TPR_GAP": _gap(TP, FN),
-    "FPR_GAP": _gap(FP, TN),
-    "EO": lambda d, a: np.maximum(abs(_gap(TP, FN)(d, a)), abs(_gap(FP, TN)(d, a))),
-    "DD": lambda d, a: d[NO] / (d[NO] + a[NO]) - d[YES] / (d[YES] + a[YES]),
-    "DCA": lambda d, a: _earned(a, TP, FN, FP) - _earned(d, TP, FN, FP),
-    "DCR": lambda d, a: _earned(d, TN, FP, FN) - _earned(a, TN, FP, FN),
-    "DAR": _gap(TP, FP),
-    "DRR": lambda d, a: _gap(TN, FN)(a, d),
-    "AD": lambda d, a: accuracy(a) - accuracy(d),
-    "TE": lambda d, a: d[FN] / d[FP] - a[FN] / a[FP],
-    "GE": _entropy,
+# The metrics that can be minimised.
+FORMULAS = {
+    code: metric.method
+    for code, metric in METRICS.items()
+    if isinstance(metric.method, OfCounts) and not metric.on_outcomes
 }
 
 
 def distance_from_parity(code: str, group: Tallies, reference: Tallies) -> Floats:
     """A metric's distance from parity, as `from_parity` has it; infinite where it is undefined."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        value = FORMULAS[code](group, reference)
+        value = FORMULAS[code].of_counts(Confusion(*group), Confusion(*reference))
         far = np.abs(np.log(value) if METRICS[code].parity else value)
     return np.where(np.isnan(far), np.inf, far)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,9 @@ from scipy import stats
 from monitor.analysis.people import exact_levels
 from monitor.core.arrays import Floats, Indexes
 from monitor.core.sample import Feature
+from monitor.metrics.statistics import Rate, delong, wilson
 
 FOLDS = 5
-Z = 1.959963984540054
 
 _BINS = (10, 50)  # the finer is for a small group that sits in a narrow range
 _ROWS_A_BIN = 20
@@ -51,34 +50,24 @@ def cross_validated(folds: Iterable[tuple[Floats, NDArray[Any], NDArray[Any]]]) 
 
     Folds are ranked apart: pooling scores from different models pulls a true 0.5 downward.
     """
-    parts = zip(*(_placements(*fold) for fold in folds), strict=True)
-    wins, group, losses, reference = map(np.concatenate, parts)
-    value = float(np.average(wins, weights=group))
-    delong = _variance_of_mean(wins, group) + _variance_of_mean(losses, reference)
+    counts = []
+    for scores, *sides in folds:
+        level = np.unique(scores, return_inverse=True)[1]
+        group, reference = (np.bincount(level, side).astype(float) for side in sides)
+        counts.append((group, reference))
+    value, variance = delong(counts)
     # Each row is tested once and also trains the other folds, which can double the variance.
-    variance, spread = 2 * delong, value * (1 - value)
-    size = spread / variance if min(spread, variance) > 1e-12 else min(group.sum(), reference.sum())
+    variance, spread = 2 * variance, value * (1 - value)
+    fewest = min(sum(fold[side].sum() for fold in counts) for side in (0, 1))
+    size = spread / variance if min(spread, variance) > 1e-12 else float(fewest)
     # Wilson's form stays inside 0 to 1, and keeps a width when the two sides are fully parted.
-    centre, half = value + Z**2 / (2 * size), Z * sqrt(spread / size + (Z / (2 * size)) ** 2)
-    low, high = (float(end / (1 + Z**2 / size)) for end in (centre - half, centre + half))
+    low, high = wilson(Rate(min(value, 1) * size, size))
     return Auc(value, max(0.0, min(low, value)), min(1.0, max(high, value)))
 
 
 def mean_auc(parts: Sequence[Auc]) -> Auc:
     """Averaging the ends is safe however the parts are correlated; they share a reference."""
     return Auc(*map(float, np.mean([(p.value, p.low, p.high) for p in parts], axis=0)))
-
-
-def _placements(scores: Floats, group: NDArray[Any], reference: NDArray[Any]) -> tuple[Floats, ...]:
-    """For each distinct score, the share of the other side that it is rightly ranked against."""
-    _, level = np.unique(scores, return_inverse=True)
-    d, a = (np.bincount(level, side).astype(float) for side in (group, reference))
-    return (np.cumsum(a) - a / 2) / a.sum(), d, 1 - (np.cumsum(d) - d / 2) / d.sum(), a
-
-
-def _variance_of_mean(values: Floats, counts: Floats) -> float:
-    squares = (values - np.average(values, weights=counts)) ** 2
-    return float(np.average(squares, weights=counts) / (counts.sum() - 1))
 
 
 @dataclass(frozen=True)

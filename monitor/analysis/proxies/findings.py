@@ -9,6 +9,7 @@ from monitor.analysis.proxies.alone import Auc, Folds, associate, mean_auc, pair
 from monitor.analysis.proxies.importance import AttributionGap, Attributions, gaps, importances
 from monitor.core.arrays import Indexes
 from monitor.core.sample import Feature
+from monitor.metrics.statistics import holm
 
 LEAST_ROWS = 20
 LEAST_AUC = 0.55
@@ -63,7 +64,7 @@ def find_proxies(
     """For each facet: its features in order of rank, then all of them together."""
     found = [f for groups in facets for f in _measure(groups, features, attributions, together)]
     tested = [index for index, finding in enumerate(found) if finding.p_value is not None]
-    adjusted = _holm([found[index].p_value or 0.0 for index in tested])
+    adjusted = holm([found[index].p_value or 0.0 for index in tested])
     least_share = min(LEAST_SHARE, 1 / max(1, len(attributions.values)))
     for index, p_value in zip(tested, adjusted, strict=True):
         found[index] = _judged(found[index], p_value, least_share)
@@ -127,12 +128,6 @@ def _with_gap(
     clear = share and (total.low > 0 or total.high < 0)
     part = gap.value / total.value if clear else None
     return replace(finding, gap=gap.value, gap_low=gap.low, gap_high=gap.high, gap_share=part)
-
-
-def _holm(p_values: Sequence[float]) -> list[float]:
-    order = np.argsort(p_values)
-    steps = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
-    return [min(1.0, float(p)) for p in steps[np.argsort(order)]]
 
 
 def _judged(finding: ProxyFinding, p_value: float, least_share: float) -> ProxyFinding:

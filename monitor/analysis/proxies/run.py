@@ -1,15 +1,17 @@
 """Searching a table, an audit or a monitor's period for proxies."""
 
+import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.analysis.audit.options import AuditOptions, as_monitor
-from monitor.analysis.audit.run import Audit, check_columns
+from monitor.analysis.audit.options import AuditOptions, as_spec, check_columns
+from monitor.analysis.audit.run import Audit
 from monitor.analysis.people import copies, first_of_each
 from monitor.analysis.proxies.findings import Groups, ProxyFinding, Together, find_proxies
 from monitor.analysis.proxies.importance import Attributions
@@ -21,12 +23,25 @@ from monitor.core.results import Record
 from monitor.core.sample import Sample
 from monitor.core.values import find_column
 from monitor.core.wording import listed, quoted
-from monitor.metrics.compare import extend_roster, largest_groups, reference_of, references_for
+from monitor.metrics.compare import (
+    extend_roster,
+    reference_of,
+    references_in,
+)
+from monitor.metrics.spec import Spec
 from monitor.sources.files.formats import Table
-from monitor.sources.plan import ATTRIBUTES, LOG, Field, Plan, further_field
+from monitor.sources.plan import (
+    LOG,
+    Field,
+    Plan,
+    as_features,
+    further_field,
+    person_fields,
+)
 from monitor.sources.population import Population, draw, logged_period, whole_table
 
 SAMPLE_ROWS = 50_000
+_Spec = TypeVar("_Spec", bound=Spec)
 PROXY_FIELDS = tuple(field.name for field in fields(ProxyFinding))
 
 _LARGEST_ATTRIBUTION = 1e100  # its square still fits a float
@@ -40,7 +55,9 @@ Explain = Callable[[NDArray[np.int64], Sequence[Groups]], Attributions]
 @dataclass(frozen=True)
 class ProxyOptions:
     features: Sequence[str] = ()
-    attributions: Mapping[str, str] = field(default_factory=dict)  # each feature's column
+    attributions: Mapping[str, str] = dataclasses.field(
+        default_factory=dict
+    )  # each feature's column
     prefix: str | None = None
     person: str | None = None
     not_features: Sequence[str] = ()  # left out when a table's other columns are the features
@@ -70,24 +87,23 @@ class Proxies:
 def table_proxies(
     facets: AuditOptions,
     request: ProxyOptions,
-    open_table: Callable[[Monitor], Table],
-    path: str,
+    table: Table,
     explain: Explain | None = None,
 ) -> Proxies:
-    # A monitor must have a decision. A facet stands in for it, and is never read as one.
-    stand_in = next(iter(facets.facets), "?")
-    monitor = _bare(as_monitor(replace(facets, decision=stand_in, favorable="?"), path))
-    table = open_table(monitor)
+    if not facets.facets:
+        raise InputError(f"Name a protected attribute with {facets.option('facet')}.")
     check_columns(facets, table)
-    return _search(whole_table(monitor, table), request, request.option("feature"), explain)
+    # A spec has a decision. A facet stands in for it, and is never read as one.
+    spec = _bare(as_spec(replace(facets, decision=next(iter(facets.facets)), favorable="?")))
+    return _search(whole_table(spec, table), request, request.option("feature"), explain)
 
 
 def audit_proxies(audit: Audit, request: ProxyOptions | None = None) -> Proxies | None:
     """For the audit's own facets and features. None if it has no features."""
-    request = replace(request or ProxyOptions(), features=audit.monitor.features)
+    request = replace(request or ProxyOptions(), features=audit.spec.features)
     if not request.features:
         return None
-    source = whole_table(_bare(audit.monitor), audit.table)
+    source = whole_table(_bare(audit.spec), audit.table)
     return _search(source, request, request.option("feature"))
 
 
@@ -107,9 +123,9 @@ def monitor_proxies(
     return _search(logged_period(_bare(monitor), since, until, now), request, place)
 
 
-def _bare(monitor: Monitor) -> Monitor:
-    """The monitor without the joins and breakdowns that a search for proxies has no use for."""
-    return monitor.model_copy(update=_UNREAD | dict.fromkeys(_UNREAD_LISTS, ()))
+def _bare(spec: _Spec) -> _Spec:
+    """Without the joins and breakdowns that a search for proxies has no use for."""
+    return spec.model_copy(update=_UNREAD | dict.fromkeys(_UNREAD_LISTS, ()))
 
 
 def _search(
@@ -164,32 +180,32 @@ def _groups(
     plan: Plan, cube: Cube, rows: Sample, kept: Indexes, columns: ProxyColumns
 ) -> Iterator[Groups]:
     """A group that the sample missed is still listed, with no rows."""
-    monitor = plan.monitor
-    references = references_for(monitor, largest_groups(monitor, cube))
-    roster = extend_roster(monitor, {}, cube)
-    for facet, parts in monitor.all_facets.items():
-        if facet in monitor.estimators:
+    spec = plan.spec
+    references = references_in(spec, cube)
+    roster = extend_roster(spec, {}, cube)
+    for facet, parts in spec.all_facets.items():
+        if facet in spec.estimators:
             continue
         sampled = rows.members(parts)
         members = {g: np.flatnonzero(np.isin(kept, sampled.get(g, []))) for g in roster[facet]}
         own = {plan.facets[part].label for part in parts}
-        itself = [name for name, reading in columns.features.items() if reading.label in own]
+        itself = [name for name, field in columns.features.items() if field.label in own]
         yield Groups(facet, members, reference_of(parts, references), itself)
 
 
 def _logged(rows: Sample, kept: Indexes, columns: ProxyColumns, notes: list[str]) -> Attributions:
     values = {}
-    for feature, reading in columns.attributions.items():
-        numbers = rows.carried[reading.name][kept]
+    for feature, field in columns.attributions.items():
+        numbers = rows.carried[field.name][kept]
         usable = np.abs(numbers) < _LARGEST_ATTRIBUTION
         values[feature] = np.where(usable, numbers, np.nan)
         if not usable.any():
             raise InputError(
-                f"{reading.label} holds no numbers, so it can't be the attributions of {feature}. "
+                f"{field.label} holds no numbers, so it can't be the attributions of {feature}. "
                 "Name another column."
             )
         if blank := (~usable).sum():
-            notes.append(f"{reading.label} has no number in {blank:,} rows, which it leaves out.")
+            notes.append(f"{field.label} has no number in {blank:,} rows, which it leaves out.")
     return Attributions(values, np.ones(len(kept)))
 
 
@@ -204,38 +220,26 @@ def _together() -> Together:
 def choose_columns(plan: Plan, request: ProxyOptions, place: str) -> ProxyColumns:
     """`place` is where the features were named."""
     logged, notes = dict(request.attributions), []
-    person = _person(plan, request)
+    person = person_fields(plan, request.person, request.option("person"))
     if request.prefix:
         prefixed, unused = _prefixed(plan, request)
         logged = {f: c for f, c in prefixed.items() if not find_column(f, logged)} | logged
         if unused:
             notes.append(f"No feature goes with {listed(unused)}, so shares leave that out.")
-    taken = [*logged.values(), *request.not_features, *(reading.column for reading in person)]
+    taken = [*logged.values(), *request.not_features, *(field.column for field in person)]
     names = request.features or (logged if request.prefix else _other_columns(plan, taken))
     wanted = dict.fromkeys(names, place)
     wanted = dict.fromkeys(logged, request.option("attribution")) | wanted
     found = {name: further_field(plan, "", name, where) for name, where in wanted.items()}
     if not found:
         raise InputError(f"There are no features to rank. Name them with {place}.")
-    # In the order of their names, so that the order of the flags can't change a result.
-    by_column = sorted({reading.column: reading for reading in found.values()}.items())
-    features = {c: replace(r, name=f"feature_{i}") for i, (c, r) in enumerate(by_column)}
+    features = as_features(found.values())
     option = request.option("attribution")
     attributions = {
         found[name].column: further_field(plan, f"attribution_{i}", column, option)
         for i, (name, column) in enumerate(sorted(logged.items()))
     }
     return ProxyColumns(features, attributions, person, notes)
-
-
-def _person(plan: Plan, request: ProxyOptions) -> list[Field]:
-    """Rows that join to the same attributes are about the same person."""
-    join = plan.joins.get(ATTRIBUTES)
-    keys = [request.person] if request.person else [own for own, _ in join.keys] if join else []
-    return [
-        replace(further_field(plan, f"person_{i}", key, request.option("person")), hashed=True)
-        for i, key in enumerate(keys)
-    ]
 
 
 def _prefixed(plan: Plan, request: ProxyOptions) -> tuple[dict[str, str], list[str]]:
@@ -260,5 +264,5 @@ def _prefixed(plan: Plan, request: ProxyOptions) -> tuple[dict[str, str], list[s
 def _other_columns(plan: Plan, taken: Sequence[str]) -> list[str]:
     columns = plan.headings[LOG].columns
     barred = {find_column(name, columns) for name in taken}
-    barred |= {reading.column for reading in plan.facets.values()}
+    barred |= {field.column for field in plan.facets.values()}
     return [column for column in columns if column not in barred]

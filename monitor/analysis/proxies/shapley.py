@@ -1,7 +1,6 @@
-"""A model's SHAP values on a few rows of each group."""
+"""A model's Shapley values, which are its SHAP attributions, on a few rows of each group."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +18,6 @@ from monitor.sources.files.frames import row_positions
 
 _BACKGROUND_ROWS = 50
 _ROWS_A_GROUP, _ROWS_IN_ALL = 200, 2_000
-_COALITIONS = 128  # beyond two for each feature; every one of them for up to seven features
 
 _WALKS = 16
 _CELLS_A_CALL = 2_000_000
@@ -29,7 +27,6 @@ _CELLS_A_CALL = 2_000_000
 class Explainer:
     inputs: pd.DataFrame
     score: Callable[[pd.DataFrame], Any]
-    kernel: Any
 
     def __call__(self, hashes: NDArray[np.int64], facets: Sequence[Groups]) -> Attributions:
         """Small groups are oversampled, and weighted back, so that each has a mean to speak of."""
@@ -43,29 +40,12 @@ class Explainer:
         chosen = np.flatnonzero(np.arange(size) / size < chance)
         positions = row_positions(hashes)
         values = np.full((size, self.inputs.shape[1]), np.nan)
-        values[chosen] = self._explain(positions[chosen], positions[:_BACKGROUND_ROWS])
+        explained, background = (
+            self.inputs.iloc[own] for own in (positions[chosen], positions[:_BACKGROUND_ROWS])
+        )
+        values[chosen] = shapley_values(self._scores, explained, background, seed=0)
         names = [str(column).strip() for column in self.inputs.columns]
         return Attributions(dict(zip(names, values.T, strict=True)), 1 / chance)
-
-    def _explain(self, rows: NDArray[np.int64], background: NDArray[np.int64]) -> Floats:
-        """SHAP mixes row numbers in place of values, so every column keeps its type."""
-        pool, width = self.inputs.iloc[np.concatenate([background, rows])], self.inputs.shape[1]
-
-        def mixed(numbers: Floats) -> Floats:
-            picks = zip(pool.columns, numbers.astype(np.intp).T, strict=True)
-            return self._scores(
-                pd.DataFrame({c: pool[c].take(own).reset_index(drop=True) for c, own in picks})
-            )
-
-        numbers = np.tile(np.arange(len(pool), dtype=float)[:, None], width)
-        with _seeded():
-            values = self.kernel(mixed, numbers[: len(background)]).shap_values(
-                numbers[len(background) :],
-                nsamples=2 * width + _COALITIONS,
-                l1_reg=False,
-                silent=True,
-            )
-        return np.asarray(values).reshape(len(rows), width)
 
     def _scores(self, rows: pd.DataFrame) -> Floats:
         scores = np.asarray(self.score(rows))
@@ -94,25 +74,7 @@ def explainer(frame: pd.DataFrame, features: Sequence[str], model: Any) -> Expla
             f"model was fitted on {listed(fitted)}, but features is {listed(named)}. Make them "
             "the same, or pass a function from rows of the features to scores."
         )
-    try:
-        from shap import KernelExplainer
-    except ImportError:
-        raise InputError(
-            'model needs the shap package. Run pip install ".[shap]" in a clone of biasmon, or '
-            "pass attributions."
-        ) from None
-    return Explainer(frame[[columns[n] for n in fitted if n in columns]], score, KernelExplainer)
-
-
-@contextmanager
-def _seeded() -> Iterator[None]:
-    """SHAP draws on numpy's global generator, which is the caller's."""
-    state = np.random.get_state()
-    np.random.seed(0)
-    try:
-        yield
-    finally:
-        np.random.set_state(state)
+    return Explainer(frame[[columns[n] for n in fitted if n in columns]], score)
 
 
 def shapley_values(
@@ -120,19 +82,30 @@ def shapley_values(
 ) -> Floats:
     """A walk turns a background row into the explained one, a feature at a time, in random order.
 
-    Each feature is credited with what its step did to the score (Strumbelj and Kononenko).
+    Each feature is credited with what its step did to the score (Strumbelj and Kononenko). Walks
+    start from a sample of a large background. From each row of a small one, they take an order and
+    its reverse, which is exact unless three or more features interact.
     """
     random, (size, width) = np.random.default_rng(seed), rows.shape
-    pool = pd.concat([rows, background], ignore_index=True)
+    pool, whole = (
+        pd.concat([rows, background], ignore_index=True),
+        len(background) <= _BACKGROUND_ROWS,
+    )
+    walks = 2 * len(background) if whole else _WALKS
     totals = np.zeros((size, width))
-    walks = np.arange(size).repeat(_WALKS)
-    for own in np.array_split(walks, len(walks) * width**2 // _CELLS_A_CALL + 1):
-        start = size + random.integers(len(background), size=len(own))
+    every = np.arange(size * walks)
+    parts = len(every) * width**2 // _CELLS_A_CALL + 1
+    for part in np.array_split(every.reshape(-1, 2) if whole else every, parts):
+        own, walk = np.divmod(part.ravel(), walks)
+        start = size + (walk // 2 if whole else random.integers(len(background), size=len(own)))
         turn = random.random((len(own), width)).argsort(axis=1)
+        if whole:
+            turn[1::2] = width - 1 - turn[::2]
+        # Row numbers are mixed in place of values, so every column keeps its type.
         changed = turn[:, None, :] < np.arange(width + 1)[:, None]
         picks = np.where(changed, own[:, None, None], start[:, None, None]).reshape(-1, width)
         columns = zip(pool.columns, picks.T, strict=True)
         mixed = pd.DataFrame({c: pool[c].take(at).reset_index(drop=True) for c, at in columns})
         steps = np.diff(score(mixed).reshape(len(own), width + 1), axis=1)
         np.add.at(totals, own, np.take_along_axis(steps, turn, axis=1))
-    return totals / _WALKS
+    return totals / walks

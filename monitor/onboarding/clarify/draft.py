@@ -39,10 +39,10 @@ _WHY_UNREAD = {
 @dataclass(frozen=True)
 class Notes:
     dropped: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    to_confirm: list[str] = field(default_factory=list)
 
     def sections(self) -> dict[str, list[str]]:
-        titled = {"Not carried over:": self.dropped, "To confirm:": self.doubts}
+        titled = {"Not carried over:": self.dropped, "To confirm:": self.to_confirm}
         return {title: notes for title, notes in titled.items() if notes}
 
 
@@ -89,18 +89,18 @@ def _remarks(notes: Notes) -> Iterator[str]:
 def _read(
     choice: ValuesOrThreshold, column: ColumnProfile | None, key: str, notes: Notes
 ) -> Interpretation:
-    reading = read_choice(choice, column)
-    if reading.doubtful:
-        number = reading.above or reading.values[0]
+    meaning = read_choice(choice, column)
+    if meaning.doubtful:
+        number = meaning.above or meaning.values[0]
         value, threshold = f"the value {number}", f"every number above {number}"
-        taken, other = (threshold, value) if reading.above else (value, threshold)
+        taken, other = (threshold, value) if meaning.above else (value, threshold)
         advice = "Edit it if so." if column else "Edit it if so, or let --data show which."
-        notes.doubts.append(f"{key} is taken as {taken}, but may mean {other}. {advice}")
-    return reading
+        notes.to_confirm.append(f"{key} is taken as {taken}, but may mean {other}. {advice}")
+    return meaning
 
 
-def _selector(reading: Interpretation) -> str:
-    return f'"> {reading.above}"' if reading.above else flow_list(reading.values or [UNKNOWN])
+def _selector(meaning: Interpretation) -> str:
+    return f'"> {meaning.above}"' if meaning.above else flow_list(meaning.values or [UNKNOWN])
 
 
 def _source(
@@ -111,15 +111,17 @@ def _source(
     yield f"  path: {where}  # the log of decisions; or url, table and id for Postgres"
     yield from row_keys(columns.time, columns.id, needs_id=False)
     if columns.time:
-        notes.doubts.append(f"{quoted(columns.time.name)} is taken as the time of each decision.")
+        notes.to_confirm.append(
+            f"{quoted(columns.time.name)} is taken as the time of each decision."
+        )
     if columns.id and not columns.join:
-        notes.doubts.append(f"{quoted(columns.id.name)} is taken as the id of each decision.")
+        notes.to_confirm.append(f"{quoted(columns.id.name)} is taken as the id of each decision.")
     if analysis.dataset_type in JSON_TYPES:
-        notes.doubts.append(
+        notes.to_confirm.append(
             "The data is JSON: each column that the monitor names needs a flat key."
         )
     elif analysis.headers and not data:
-        notes.doubts.append("A CSV file needs a header row, which Clarify could do without.")
+        notes.to_confirm.append("A CSV file needs a header row, which Clarify could do without.")
     own_facets = () if analysis.facet_dataset_uri else columns.facets
     named = [columns.label, columns.decision, columns.strata, *own_facets, *columns.features]
     if UNKNOWN in (*named, *columns.facets, columns.join):
@@ -129,7 +131,9 @@ def _source(
         )
     lacking = [name for name in named if name and name != UNKNOWN and not in_data(name, data)]
     if data and lacking:
-        notes.doubts.append(f"The data has no column {listed(dict.fromkeys(lacking), last='or')}.")
+        notes.to_confirm.append(
+            f"The data has no column {listed(dict.fromkeys(lacking), last='or')}."
+        )
 
 
 def _decision(
@@ -157,7 +161,7 @@ def _decision(
     if analysis.predicted_label_dataset_uri:
         notes.dropped.append("predicted_label_dataset_uri: join the decisions into the log.")
     if not name and list(analysis.methods) == ["pre_training_bias"]:
-        notes.doubts.append(
+        notes.to_confirm.append(
             "The analysis has no decisions, and a monitor needs them. To check a training set "
             "once, use `biasmon audit` with --outcome."
         )
@@ -193,7 +197,7 @@ def _score_rule(threshold: Decimal, favorable: Interpretation, notes: Notes) -> 
     above, rest = (f'"{sign} {spelled(threshold)}"' for sign in (">", "<="))
     if label := _binary(favorable):
         return above if label == "1" else rest
-    notes.doubts.append(
+    notes.to_confirm.append(
         f"decision.favorable is {above} if a high probability is good for the person, else {rest}."
     )
     return UNKNOWN
@@ -234,17 +238,17 @@ def _facets(
 def _groups(
     facet: ClarifyFacet, name: str, column: ColumnProfile | None, notes: Notes
 ) -> list[str]:
-    reading = _read(facet.choice, column, f"value_or_threshold of {quoted(name)}", notes)
+    meaning = _read(facet.choice, column, f"value_or_threshold of {quoted(name)}", notes)
     swap = "# name the other group if that is the favored one"
-    if reading.values:
-        group = f"{scalar(','.join(reading.values))}: {flow_list(reading.values)}"
+    if meaning.values:
+        group = f"{scalar(','.join(meaning.values))}: {flow_list(meaning.values)}"
         return [f"groups: {{{group}, {_REST}: others}}", f"reference: {_REST}  {swap}"]
-    if reading.above or (column and column.kind == "number" and not column.values):
-        bound = reading.above or UNKNOWN
+    if meaning.above or (column and column.kind == "number" and not column.values):
+        bound = meaning.above or UNKNOWN
         over, rest = scalar(f"over {bound}"), scalar(f"up to {bound}")
         groups = f'{over}: "> {bound}", {rest}: "<= {bound}"'
         return [f"groups: {{{groups}}}", f"reference: {rest}  {swap}"]
-    notes.doubts.append(
+    notes.to_confirm.append(
         f"Each value of {quoted(name)} is compared with one reference group, by default the "
         "largest. Clarify compared each with everyone else."
     )

@@ -5,20 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-import sqlalchemy as sa
 from prometheus_client.core import GaugeMetricFamily, Sample
 from prometheus_client.registry import Collector
 
 from monitor.config.load import WatchedConfig
 from monitor.outputs.prometheus.gauges import GAUGES, Samples, empty_families, render
 from monitor.store.connection import Store
-from monitor.store.reading import (
-    read_checks,
-    read_latest_sizes,
-    read_latest_values,
-    read_monitors,
-    read_tickets,
-)
+from monitor.store.reading import ReadModel
 
 # Label values, which start with the monitor, and the gauges that have just those labels.
 _Labelled = tuple[tuple[str, ...], Mapping[str, float | datetime | None]]
@@ -49,26 +42,26 @@ class StoreCollector(Collector):
     def _blocks(self) -> list[Samples]:
         config = self._config.current()
         valid = {monitor.name: monitor.owner for monitor in config.monitors}
-        with self._store.reading() as connection:
-            stored = read_monitors(connection)
+        with self._store.reading() as view:
+            stored = view.monitors
             # A monitor with a broken configuration keeps its series: a typo mustn't resolve a page.
             owners = {
                 name: valid.get(name) or (stored[name].owner if name in stored else "unassigned")
                 for name in config.names
             }
-            readings: list[_Labelled] = [
+            gauged: list[_Labelled] = [
                 *(
                     r
                     for name, owner in owners.items()
                     for r in _health(name, owner, stored.get(name))
                 ),
                 *(((n,), {"config_valid": self._config.readable and n in valid}) for n in owners),
-                *_tickets(connection, owners),
+                *_tickets(view, owners),
             ]
-            return [*_by_monitor(readings).values(), *self._results(connection, stored, owners)]
+            return [*_by_monitor(gauged).values(), *self._results(view, stored, owners)]
 
     def _results(
-        self, connection: sa.Connection, stored: Mapping[str, Any], owners: Mapping[str, str]
+        self, view: ReadModel, stored: Mapping[str, Any], owners: Mapping[str, str]
     ) -> list[Samples]:
         versions = {
             name: (owners[name], row.last_written) for name, row in stored.items() if name in owners
@@ -77,9 +70,9 @@ class StoreCollector(Collector):
             kept = {n: built for n, built in self._built.items() if built[0] == versions.get(n)}
             if stale := sorted(versions.keys() - kept.keys()):
                 fresh = _by_monitor(
-                    _values(connection, stale),
-                    _sizes(connection, stale, stored),
-                    _alerts(connection, stale, owners),
+                    _values(view, stale),
+                    _sizes(view, stale, stored),
+                    _alerts(view, stale, owners),
                 )
                 kept |= {name: (versions[name], fresh.get(name, Samples())) for name in stale}
             self._built = kept
@@ -88,7 +81,7 @@ class StoreCollector(Collector):
 
 def _by_monitor(*sources: Iterable[_Labelled]) -> dict[str, Samples]:
     built: dict[str, Samples] = {}
-    for label_values, gauges in (reading for source in sources for reading in source):
+    for label_values, gauges in (own for source in sources for own in source):
         samples = built.setdefault(label_values[0], Samples()).samples
         labels = dict(zip(GAUGES[next(iter(gauges))].labels, label_values, strict=True))
         for gauge, value in gauges.items():
@@ -121,16 +114,16 @@ def _health(name: str, owner: str, row: Any) -> Iterator[_Labelled]:
     yield (name,), gauges
 
 
-def _values(connection: sa.Connection, monitors: Sequence[str]) -> Iterator[_Labelled]:
+def _values(view: ReadModel, monitors: Sequence[str]) -> Iterator[_Labelled]:
     gauges = ("metric_value", "metric_value_low", "metric_value_high", "metric_p_value")
-    for row in read_latest_values(connection, monitors):
+    for row in view.latest_values(monitors):
         yield row[:4], dict(zip(gauges, row[4:], strict=True))
 
 
 def _sizes(
-    connection: sa.Connection, monitors: Sequence[str], stored: Mapping[str, Any]
+    view: ReadModel, monitors: Sequence[str], stored: Mapping[str, Any]
 ) -> Iterator[_Labelled]:
-    for row in read_latest_sizes(connection, monitors):
+    for row in view.latest_sizes(monitors):
         if row.group_name is not None:
             yield (row.name, row.facet, row.group_name), {"group_rows": row.n_rows}
             continue
@@ -148,9 +141,9 @@ def _routed(row: Any, owners: Mapping[str, str]) -> tuple[str, ...]:
 
 
 def _alerts(
-    connection: sa.Connection, monitors: Sequence[str], owners: Mapping[str, str]
+    view: ReadModel, monitors: Sequence[str], owners: Mapping[str, str]
 ) -> Iterator[_Labelled]:
-    for row in read_checks(connection, monitors):
+    for row in view.checks(monitors):
         labels = _routed(row, owners)
         states = ("firing",) if row.kind == "data" else ("firing", "watch", "blind")
         yield labels, {f"alert_{state}": row.state == state for state in states}
@@ -165,7 +158,7 @@ def _alerts(
             yield (row.monitor, *labels[2:], row.leading_cause), {"alert_cause_info": 1}
 
 
-def _tickets(connection: sa.Connection, owners: Mapping[str, str]) -> Iterator[_Labelled]:
-    rows = [row for row in read_tickets(connection) if row.monitor in owners]
+def _tickets(view: ReadModel, owners: Mapping[str, str]) -> Iterator[_Labelled]:
+    rows = [row for row in view.tickets() if row.monitor in owners]
     for labels in dict.fromkeys(_routed(row, owners) for row in rows):
         yield labels, {"alert_ticket": 1}

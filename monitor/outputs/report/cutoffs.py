@@ -16,7 +16,7 @@ from monitor.outputs.report.charts import (
     frontier_svg,
     plotting,
 )
-from monitor.outputs.report.layout import Block, Cell, Chart, PageTable, SmallPrint, blocks_section
+from monitor.outputs.report.layout import Block, Cell, Chart, PageTable, Section, SmallPrint
 from monitor.outputs.report.page import sections_page
 from monitor.outputs.saving import replacing
 
@@ -46,9 +46,9 @@ def _page(advice: Record, min_cell: int) -> str:
     ]
     overview: list[Block] = [chart, *choices(advice), groups(advice, min_cell)]
     sections = [
-        blocks_section("choices", "What a change would do", overview, findings),
-        blocks_section("frontiers", "Frontiers", list(frontiers(advice))),
-        blocks_section("method", "Method", [SmallPrint(note) for note in advice["notes"]]),
+        Section("choices", "What a change would do", overview, findings),
+        Section("frontiers", "Frontiers", list(frontiers(advice))),
+        Section("method", "Method", [SmallPrint(note) for note in advice["notes"]]),
     ]
     facts = {
         "Score": advice["score"],

@@ -1,44 +1,24 @@
-"""What a page is made from, before anything is suppressed.
+"""What a page is made from, before anything is suppressed."""
 
-Only tables that are never rewritten are read, so the same time gives the same data for good.
-"""
-
-import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
-
-import sqlalchemy as sa
 
 from monitor.analysis.discovery.results import DiscoveryResult, of_window
-from monitor.config import Monitor
 from monitor.config.monitor import Reporting
+from monitor.config.policy import Limit, Policy
 from monitor.core import wording
 from monitor.core.cube import UNDIVIDED, Cube
 from monitor.core.dates import name_moment
 from monitor.core.errors import InputError
-from monitor.core.results import AlertKey, Estimate, Pairs
-from monitor.metrics.compare import references_for
-from monitor.metrics.mcnemar import mcnemar
+from monitor.core.results import Estimate, Pairs
+from monitor.metrics.families.individual import mcnemar
+from monitor.metrics.spec import Spec
 from monitor.outputs.report.suppression import sizes_of
 from monitor.sources.plan import STORED_DIGITS
-from monitor.store.connection import Store
-from monitor.store.reading import (
-    Selection,
-    events_as_of,
-    key_of,
-    last_scan,
-    read_baselines,
-    read_cubes,
-    read_definitions,
-    read_points,
-    read_windows,
-    stored_monitor,
-)
-from monitor.store.windows import decode_pairs
+from monitor.store.history import History, PastEvent, Selection
 
 
 @dataclass(frozen=True)
@@ -54,39 +34,32 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Event:
-    id: int
-    key: AlertKey
-    firing: bool
-    start: datetime  # of its window
-    end: datetime
-    recorded_at: datetime
-    limit: float | None
-    message: str
-    historical: bool
-    explanation: Mapping[str, Any] | None
-    leading_cause: str | None
-    notes: Sequence[tuple[datetime, str, str]]  # when, by whom, and what
+class Event(PastEvent):
     sizes: Cube  # of the revision that it cites
 
 
 @dataclass(frozen=True)
-class History:
+class Coverage:
+    """The part of a monitor's history that a page is about."""
+
     as_of: datetime
     asked: tuple[datetime | None, datetime | None]
-    scan: Any  # the row of the scan in force
-    definitions: Mapping[str, tuple[str, Mapping[str, Any]]]
+    stored: History
     baseline: str | None
     spans: Sequence[Span]
     left_out: Sequence[Span]  # counted under another extraction definition
     events: Sequence[Event]  # of the period, and those that left an alert firing at its start
-    read_points: Callable[[Sequence[str]], Iterable[Any]]  # these groups' stored measurements
+
+    def points(self, groups: Sequence[str]) -> Iterable[Any]:
+        """These groups' stored measurements."""
+        return self.stored.points(Selection(groups=groups, start=self.asked[0], end=self.asked[1]))
 
 
 @dataclass(frozen=True)
 class ReportData:
     name: str
-    monitor: Monitor
+    spec: Spec
+    policy: Policy
     settings: Reporting
     references: Mapping[str, str]
     cube: Cube
@@ -94,71 +67,56 @@ class ReportData:
     digits: int  # of a histogram's bins
     # By facet, group and metric: what can't be worked out from the cube, or already has been.
     given: Mapping[tuple[str, str, str], Estimate] = field(default_factory=dict)
-    history: History | None = None  # None: an audited file
+    history: Coverage | None = None  # None: an audited file
     warnings: Sequence[str] = ()
     has_decisions: bool = True  # else outcomes stand in for them
     proxies: Sequence[dict[str, Any]] = ()
-    discoveries: Sequence[DiscoveryResult] = ()
+    discoveries: Sequence[DiscoveryResult] | None = None  # None: none was asked for
+
+    @property
+    def limits(self) -> dict[str, Limit]:
+        return self.policy.limits_for(self.spec)
 
 
-def monitor_zone(store: Store, name: str, as_of: datetime | None) -> ZoneInfo:
-    """The zone that the monitor had then, in which a period's dates are read."""
-    with store.reading() as connection:
-        scan = _scan_in_force(connection, name, as_of)
-        return stored_monitor(name, read_definitions(connection, scan)).zone
-
-
-def _scan_in_force(connection: sa.Connection, name: str, as_of: datetime | None) -> Any:
-    if scan := last_scan(connection, name, as_of):
-        return scan
-    if as_of and last_scan(connection, name, None):
-        raise InputError(f"{name} had not been scanned by {as_of.isoformat()}. Give a later time.")
-    raise InputError(f"The store has no results for {name}. Run `biasmon scan` first.")
-
-
-def read_report_data(
-    connection: sa.Connection, name: str, settings: Reporting, wanted: Selection
-) -> ReportData:
-    scan = _scan_in_force(connection, name, wanted.as_of)
-    definitions = read_definitions(connection, scan)
-    monitor = stored_monitor(name, definitions)
+def read_report_data(history: History, settings: Reporting, wanted: Selection) -> ReportData:
+    scan, (spec, policy, zone) = history.scan, history.settings
     spans: list[Span] = []
     left_out: list[Span] = []
     searches: list[DiscoveryResult] = []
     pools = {False: Cube(), True: Cube()}
     pairs: dict[tuple[str, str], Counter[str]] = {}
-    for row in read_windows(connection, scan, wanted):
-        start, end = (edge.astimezone(monitor.zone) for edge in (row.window_start, row.window_end))
-        span = Span(row.position, start, end, row.mature, row.revision > 1, Cube())
-        if row.extraction_fingerprint != scan.extraction_fingerprint:
+    for window in history.windows(wanted):
+        span = Span(
+            window.position, window.start, window.end, window.mature, window.revision > 1, Cube()
+        )
+        if not window.comparable:
             left_out.append(span)
             continue
-        searches += of_window(row, monitor.zone)
-        cube = _without_segments(monitor, Cube.decode(row.cube))
-        pools[row.mature] += cube
-        spans.append(replace(span, sizes=sizes_of(monitor, cube, mature=row.mature)))
-        for key, own in decode_pairs(row.pairs).items():
+        searches += of_window(window, zone)
+        cube = _without_segments(spec, window.cube)
+        pools[window.mature] += cube
+        spans.append(replace(span, sizes=sizes_of(spec, cube, mature=window.mature)))
+        for key, own in window.pairings.items():
             pairs.setdefault(key, Counter()).update(pairs=own.pairs, b=own.b, c=own.c)
     if not spans:
-        raise _no_windows(name, left_out)
-    announced = events_as_of(connection, scan, wanted.as_of)
-    noted = [note.noted_at for _, notes in announced for note in notes]
-    past = History(
-        as_of=wanted.as_of or max(scan.clock, scan.written_at, *noted),
+        raise _no_windows(scan.monitor, left_out)
+    events = history.events()
+    noted = [at for event in events for at, _, _ in event.notes]
+    past = Coverage(
+        as_of=history.as_of or max(scan.clock, scan.written_at, *noted),
         asked=(wanted.start, wanted.end),
-        scan=scan,
-        definitions=definitions,
-        baseline=_baseline(connection, monitor, scan, definitions["policy"][1]["baseline"]),
+        stored=history,
+        baseline=_baseline(history),
         spans=spans,
         left_out=left_out,
-        events=_events(connection, monitor, announced, wanted, [*spans, *left_out]),
-        read_points=lambda groups: read_points(connection, scan, replace(wanted, groups=groups)),
+        events=_events(history, events, wanted, [*spans, *left_out]),
     )
     return ReportData(
-        name,
-        monitor,
+        scan.monitor,
+        spec,
+        policy,
         settings,
-        references_for(monitor, json.loads(scan.default_references)),
+        history.references,
         cube=pools[False] + pools[True],
         mature=pools[True],
         digits=STORED_DIGITS,
@@ -167,12 +125,12 @@ def read_report_data(
             for key, own in pairs.items()
         },
         history=past,
-        discoveries=searches,
+        discoveries=searches if "discover" in history.definitions["extraction"].document else None,
     )
 
 
-def _without_segments(monitor: Monitor, cube: Cube) -> Cube:
-    unused = set(monitor.segments) - {monitor.strata, UNDIVIDED}
+def _without_segments(spec: Spec, cube: Cube) -> Cube:
+    unused = set(spec.segments) - {spec.strata, UNDIVIDED}
     return replace(cube, margins={k: own for k, own in cube.margins.items() if k[1] not in unused})
 
 
@@ -188,56 +146,30 @@ def _no_windows(name: str, left_out: Sequence[Span]) -> InputError:
 
 
 def _events(
-    connection: sa.Connection,
-    monitor: Monitor,
-    announced: Sequence[tuple[Any, list[Any]]],
-    wanted: Selection,
-    spans: Sequence[Span],
+    history: History, events: Sequence[PastEvent], wanted: Selection, spans: Sequence[Span]
 ) -> list[Event]:
     first, last = min(span.end for span in spans), max(span.end for span in spans)
     earlier, within = {}, []
-    for row, notes in announced:
-        if wanted.start and row.order_time < first:
-            earlier[key_of(row)] = row, notes
-        elif not wanted.end or row.order_time <= last:
-            within.append((row, notes))
-    chosen = [(row, notes) for row, notes in earlier.values() if row.state == "firing"] + within
-    cited = read_cubes(connection, {row.revision_id for row, _ in chosen})
-    sizes = {revision: sizes_of(monitor, cube, mature=True) for revision, cube in cited}
-    zone = monitor.zone
-    return [
-        Event(
-            id=row.id,
-            key=key_of(row),
-            firing=row.state == "firing",
-            start=row.window_start.astimezone(zone),
-            end=row.window_end.astimezone(zone),
-            recorded_at=row.clock.astimezone(zone),
-            limit=row.limit_value,
-            message=row.message,
-            historical=row.historical,
-            explanation=row.explanation and json.loads(row.explanation),
-            leading_cause=row.leading_cause,
-            notes=[(note.noted_at.astimezone(zone), note.noted_by, note.note) for note in notes],
-            sizes=sizes[row.revision_id],
-        )
-        for row, notes in chosen
-    ]
+    for event in events:
+        if wanted.start and event.order < first:
+            earlier[event.key] = event
+        elif not wanted.end or event.order <= last:
+            within.append(event)
+    chosen = [event for event in earlier.values() if event.firing] + within
+    cited = {event.revision_id for event in chosen}
+    sizes = {own: sizes_of(history.settings[0], history.cube(own), mature=True) for own in cited}
+    return [Event(**vars(event), sizes=sizes[event.revision_id]) for event in chosen]
 
 
-def _baseline(
-    connection: sa.Connection, monitor: Monitor, scan: Any, configured: Mapping[str, Any] | None
-) -> str | None:
-    for stored in read_baselines(connection, monitor.name):
-        if stored.id == scan.baseline_id:
-            edges = [
-                e.astimezone(monitor.zone) for e in (stored.period_start, stored.period_end) if e
-            ]
-            what = f"the file {stored.path}" if stored.path else wording.period(*edges)
-            if not stored.accepted_by:
-                return what
-            when = name_moment(stored.accepted_at.astimezone(monitor.zone))
-            return f"{what}, accepted by {stored.accepted_by} on {when}: {stored.reason}"
+def _baseline(history: History) -> str | None:
+    if stored := history.baseline:
+        edges = [e.astimezone(history.zone) for e in (stored.period_start, stored.period_end) if e]
+        what = f"the file {stored.path}" if stored.path else wording.period(*edges)
+        if not stored.accepted_by:
+            return what
+        when = name_moment(stored.accepted_at.astimezone(history.zone))
+        return f"{what}, accepted by {stored.accepted_by} on {when}: {stored.reason}"
+    configured: dict[str, Any] | None = history.definitions["policy"].document["baseline"]
     if not configured:
         return None
     if "windows" in configured:

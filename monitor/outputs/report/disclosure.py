@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
 
-from monitor.config import Monitor
 from monitor.core import caps
 from monitor.core.cube import OVERLAP, Cube, Margin, Sums, added, crossed, with_partner
 from monitor.metrics.compare import reference_of
 from monitor.metrics.comparison import Confusion
 from monitor.metrics.inferred import Weights
+from monitor.metrics.spec import Spec
 from monitor.outputs.report.data import ReportData
 from monitor.outputs.report.suppression import is_small, withheld
 
@@ -25,7 +25,7 @@ Labels = dict[str, dict[str, str]]  # by facet: the row of the page that each gr
 
 @dataclass(frozen=True)
 class Disclosure:
-    monitor: Monitor
+    spec: Spec
     min_cell: int
     cube: Cube
     mature: Cube
@@ -40,11 +40,11 @@ class Disclosure:
         return self.labels.get(facet, {}).get(group, group)
 
     def reference(self, facet: str) -> str | None:
-        return reference_of(self.monitor.all_facets[facet], self.references)
+        return reference_of(self.spec.all_facets[facet], self.references)
 
     def weights(self, facet: str) -> Weights | None:
-        inferred = facet in self.monitor.estimators
-        return Weights(self.monitor, self.weighed[0], facet) if inferred else None
+        inferred = facet in self.spec.estimators
+        return Weights(self.spec, self.weighed[0], facet) if inferred else None
 
     def decisions(self, facet: str) -> dict[str, Confusion]:
         """Every label's counts, hidden or not."""
@@ -64,7 +64,7 @@ class Disclosure:
 
     def withholding(self, sizes: Mapping[str, Mapping[str, float]]) -> dict[str, set[str]]:
         """The labels to hide in a table of each facet, whose cells have these sizes."""
-        facets, hidden = self.monitor.all_facets, dict[str, set[str]]()
+        facets, hidden = self.spec.all_facets, dict[str, set[str]]()
         for facet in sorted(sizes, key=lambda name: len(facets[name])):
             within = [other for other in hidden if {*facets[other]} <= {*facets[facet]}]
             totals: dict[str, list[Hashable]] = {}
@@ -79,18 +79,18 @@ class Disclosure:
         return hidden
 
 
-def disclose(material: ReportData) -> Disclosure:
-    monitor, min_cell, cube = material.monitor, material.settings.min_cell, material.cube
+def disclose(data: ReportData) -> Disclosure:
+    spec, min_cell, cube = data.spec, data.settings.min_cell, data.cube
     labels: Labels = {}
     parts: dict[str, dict[str, tuple[str, ...]]] = {}
     small = {}
     found: dict[str, tuple[str, ...]]
-    for facet, plain in monitor.all_facets.items():
+    for facet, plain in spec.all_facets.items():
         sizes = {group: Confusion.of(own).n for group, own in sorted(cube.groups(facet).items())}
         small[facet] = [group for group, rows in sizes.items() if is_small(rows, min_cell)]
         if len(plain) == 1:
-            sizes = dict.fromkeys(monitor.facets[facet].declared, 0) | sizes
-            merged = _merged(sizes, small[facet], material.references.get(facet), min_cell)
+            sizes = dict.fromkeys(spec.facets[facet].declared, 0) | sizes
+            merged = _merged(sizes, small[facet], data.references.get(facet), min_cell)
             found = {group: (merged.get(group, group),) for group in sizes}
             rows = list(found.values())
         else:
@@ -100,19 +100,19 @@ def disclose(material: ReportData) -> Disclosure:
                 rows += product(*(parts[p] for p in plain))  # an empty cell may be needed as cover
         labels[facet] = {group: _named(own) for group, own in found.items()}
         parts[facet] = {_named(own): own for own in sorted(rows)}
-    references = {f: labels[f].get(group, group) for f, group in material.references.items()}
-    pooled, mature = (_merge(own, labels) for own in (cube, material.mature))
-    estimated = _estimated(monitor, pooled), _estimated(monitor, mature)
+    references = {f: labels[f].get(group, group) for f, group in data.references.items()}
+    pooled, mature = (_merge(own, labels) for own in (cube, data.mature))
+    estimated = _estimated(spec, pooled), _estimated(spec, mature)
     shown = Disclosure(
-        monitor, min_cell, *estimated, references, labels, small, parts, (pooled, mature)
+        spec, min_cell, *estimated, references, labels, small, parts, (pooled, mature)
     )
     rows_of = {f: {label: own.n for label, own in shown.decisions(f).items()} for f in parts}
     return replace(shown, hidden=shown.withholding(rows_of))
 
 
-def _estimated(monitor: Monitor, cube: Cube) -> Cube:
-    for facet in monitor.estimators:
-        own = Weights(monitor, cube, facet).estimated(list(cube.groups(facet)))
+def _estimated(spec: Spec, cube: Cube) -> Cube:
+    for facet in spec.estimators:
+        own = Weights(spec, cube, facet).estimated(list(cube.groups(facet)))
         cube = replace(cube, margins=cube.margins | own.margins, sums=cube.sums | own.sums)
     return cube
 

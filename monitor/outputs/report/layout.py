@@ -4,19 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from monitor.config import Monitor
-from monitor.config.choice import kind_of
 from monitor.config.policy import Limit
 from monitor.core.results import Estimate
 from monitor.core.wording import Finding, number, p_value
 from monitor.metrics.catalogue import split_code
+from monitor.metrics.spec import Spec
 from monitor.metrics.statistics import Rate, wilson
 from monitor.outputs.report.charts import Plotter
 from monitor.outputs.report.data import ReportData
 from monitor.outputs.report.disclosure import Disclosure
 from monitor.outputs.report.pooling import Pooled
-
-BLOCKS = "ordered_blocks"  # the key in a section's content that selects the shared template
 
 _OF_NUMBERS = {"DPPL": "Difference in means", "DI": "Ratio of means"}
 _OF_CATEGORIES = {"DPPL": "Largest difference in rates", "DI": "Furthest ratio of rates"}
@@ -24,23 +21,23 @@ _OF_CATEGORIES = {"DPPL": "Largest difference in rates", "DI": "Furthest ratio o
 
 @dataclass(frozen=True)
 class Context:
-    """Figures by group come from `shown` or `pooled`. `material` has small cells in it."""
+    """Figures by group come from `shown` or `pooled`. `data` has small cells in it."""
 
-    material: ReportData
+    data: ReportData
     shown: Disclosure
     pooled: Sequence[Pooled]
     plotter: Plotter
 
     @property
     def noun(self) -> str:
-        return "decision" if self.material.has_decisions else "outcome"
+        return "decision" if self.data.has_decisions else "outcome"
 
     def how_to_add(self, key: str, flag: str) -> str:
-        return f"Add “{key}” to the monitor." if self.material.history else f"Audit with {flag}."
+        return f"Add “{key}” to the monitor." if self.data.history else f"Audit with {flag}."
 
     def dilution(self) -> str:
         """A caution to go with any pooled figure that looks fine."""
-        past = self.material.history
+        past = self.data.history
         events = [e for e in past.events if e.firing and e.key.kind != "data"] if past else []
         if not past or not any(event.start > past.spans[0].start for event in events):
             return ""
@@ -75,14 +72,6 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class Section:
-    name: str  # of its template, and its anchor
-    title: str
-    content: Mapping[str, Any]
-    findings: Sequence[Finding] = ()
-
-
-@dataclass(frozen=True)
 class SmallPrint:
     """A paragraph in small print."""
 
@@ -97,21 +86,15 @@ class Chart:
     caption: str
 
 
+Block = str | SmallPrint | Chart | PageTable
+
+
 @dataclass(frozen=True)
-class Panels:
-    """Small charts side by side."""
-
-    panels: Sequence[Panel]
-
-
-Block = str | SmallPrint | Chart | Panels | PageTable
-
-
-def blocks_section(
-    name: str, title: str, blocks: Sequence[Block], findings: Sequence[Finding] = ()
-) -> Section:
-    """`name` is its anchor. Text is escaped; only the charts' SVG is not."""
-    return Section(name, title, {BLOCKS: [(type(own).__name__, own) for own in blocks]}, findings)
+class Section:
+    name: str  # its anchor
+    title: str
+    content: Mapping[str, Any] | Sequence[Block]  # for the template of that name, or needing none
+    findings: Sequence[Finding] = ()
 
 
 def rate_interval(rate: Rate) -> str:
@@ -130,8 +113,8 @@ def limit_words(bounds: Limit) -> str:
     return " and ".join(f"{words} {bound:f}" for words, bound in sides if bound is not None)
 
 
-def metric_title(monitor: Monitor, code: str) -> str:
+def metric_title(spec: Spec, code: str) -> str:
     found, term = split_code(code)
-    kind = kind_of(monitor, code) if not term or term in monitor.terms else "binary"
+    kind = spec.type_of(code) if not term or term in spec.terms else "binary"
     names = {"number": _OF_NUMBERS, "categories": _OF_CATEGORIES}.get(kind, {})
     return f"{names.get(found.code, found.name)}{f' of {term}' if term else ''} ({code})"

@@ -7,11 +7,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from jinja2 import ChoiceLoader, DictLoader, Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from monitor.analysis.discovery.results import DiscoveryResult
-from monitor.config.choice import chosen_codes
 from monitor.config.monitor import Reporting
 from monitor.core import wording
 from monitor.core.results import Estimate, Record
@@ -20,7 +19,7 @@ from monitor.metrics.catalogue import split_code
 from monitor.outputs.report.charts import plotting
 from monitor.outputs.report.data import ReportData, read_report_data
 from monitor.outputs.report.disclosure import disclose
-from monitor.outputs.report.layout import BLOCKS, Context, Section
+from monitor.outputs.report.layout import Chart, Context, PageTable, Section, SmallPrint
 from monitor.outputs.report.pooling import pool
 from monitor.outputs.report.sections.alerts import alerts, causes
 from monitor.outputs.report.sections.coverage import coverage
@@ -34,7 +33,7 @@ from monitor.outputs.report.sections.proxies import proxies
 from monitor.outputs.report.sections.scores import scores
 from monitor.outputs.report.sections.strata import strata
 from monitor.store.connection import Store
-from monitor.store.reading import Selection
+from monitor.store.history import Selection
 
 if TYPE_CHECKING:
     from monitor.analysis.audit.run import Audit
@@ -60,9 +59,9 @@ def monitor_page(
     as_of: datetime | None = None,
 ) -> str:
     """The windows that overlap a half-open period, as the store had them at `as_of`."""
-    with store.reading() as connection:
-        wanted = Selection(start=start, end=end, as_of=as_of)
-        return _render(read_report_data(connection, name, settings, wanted))
+    with store.reading() as view:
+        history = view.require_history(name, as_of)
+        return _render(read_report_data(history, settings, Selection(start=start, end=end)))
 
 
 def audit_page(
@@ -73,19 +72,20 @@ def audit_page(
     proxies: Sequence[Record] = (),
     discovery: DiscoveryResult | None = None,
 ) -> str:
-    monitor, plan = audit.monitor, audit.flat.reader.plan
+    spec, plan = audit.spec, audit.plan
     digits = [axis[0].digits for axis in plan.axes.values() if axis[0] and axis[0].digits]
     own = [field.name for field in fields(Estimate)]
-    stands_in = monitor.outcome is not None and monitor.outcome.column == monitor.decision.column
-    codes = [split_code(code) for code in chosen_codes(monitor)]
+    stands_in = spec.outcome is not None and spec.outcome.column == spec.decision.column
+    codes = [split_code(code) for code in spec.codes]
     return _render(
         ReportData(
             name,
-            monitor,
+            spec,
+            audit.policy,
             Reporting(min_cell=min_cell),
             audit.references,
-            cube=audit.flat.cube,
-            mature=audit.flat.cube,
+            cube=audit.counted.cube,
+            mature=audit.counted.cube,
             digits=min(digits, default=0),
             given={
                 (r["facet"], r["group"], r["metric"]): Estimate(**{k: r[k] for k in own if k in r})
@@ -93,28 +93,25 @@ def audit_page(
             },
             warnings=audit.warnings,
             proxies=proxies,
-            discoveries=[discovery] if discovery else [],
+            discoveries=[discovery] if discovery else None,
             has_decisions=not stands_in or any("decision" in m.inputs and not t for m, t in codes),
         )
     )
 
 
-def _render(material: ReportData) -> str:
-    shown = disclose(material)
+def _render(data: ReportData) -> str:
+    shown = disclose(data)
     with plotting() as plotter:
-        subject = Context(material, shown, pool(material, shown), plotter)
-        builders = SECTIONS if material.monitor.facets else _WITHOUT_FACETS
-        sections = [section for build in builders if (section := build(subject))]
-    return _page(heading(subject), sections)
+        context = Context(data, shown, pool(data, shown), plotter)
+        builders = SECTIONS if data.spec.facets else _WITHOUT_FACETS
+        sections = [section for build in builders if (section := build(context))]
+    return _page(heading(context), sections)
 
 
 def sections_page(
     name: str, kind: str, facts: Mapping[str, str], sections: Sequence[Section]
 ) -> str:
-    """Any sections in the report's look, under a title, a line above it and a row of facts.
-
-    `report.frontier.blocks_section` makes one that needs no template of its own.
-    """
+    """Any sections in the report's look, under a title, a line above it and a row of facts."""
     return _page({"name": name, "kind": kind, "facts": facts}, sections)
 
 
@@ -127,16 +124,19 @@ def _page(top: Mapping[str, object], sections: Sequence[Section]) -> str:
         if finding.level == level
     ]
     files = FileSystemLoader(Path(__file__).with_name("templates"))
-    generic = [f"{section.name}.html" for section in sections if BLOCKS in section.content]
-    blocks = DictLoader(dict.fromkeys(generic, '{% include "frontier.html" %}'))
     environment = Environment(
-        loader=ChoiceLoader([blocks, files]),
+        loader=files,
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_printable,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.tests |= {
+        "table": lambda block: isinstance(block, PageTable),
+        "chart": lambda block: isinstance(block, Chart),
+        "small_print": lambda block: isinstance(block, SmallPrint),
+    }
     template = environment.get_template("page.html")
     return template.render(heading=top, findings=findings, sections=sections)
 
@@ -147,14 +147,14 @@ def _printable(value: Any) -> Any:
     return value
 
 
-def heading(subject: Context) -> dict[str, object]:
-    material, past = subject.material, subject.material.history
-    facts = {f"{subject.noun.capitalize()}s": wording.count(material.cube.rows)}
+def heading(context: Context) -> dict[str, object]:
+    data, past = context.data, context.data.history
+    facts = {f"{context.noun.capitalize()}s": wording.count(data.cube.rows)}
     if past:
         period = wording.period(past.spans[0].start, past.spans[-1].end)
-        facts = {"Period": f"{period} ({material.monitor.zone.key})", **facts}
+        facts = {"Period": f"{period} ({past.stored.zone.key})", **facts}
         facts["Windows"] = wording.count(len(past.spans))
         facts["As of"] = f"{past.as_of.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
-    facts["Facets"] = ", ".join(map(material.monitor.title, material.monitor.all_facets)) or "None"
+    facts["Facets"] = ", ".join(map(data.spec.title, data.spec.all_facets)) or "None"
     kind = "Bias monitoring report" if past else "Bias audit of a file"
-    return {"name": material.name, "kind": kind, "facts": facts}
+    return {"name": data.name, "kind": kind, "facts": facts}

@@ -18,22 +18,14 @@ from monitor.core import wording
 from monitor.core.arrays import Floats, Mask
 from monitor.core.errors import InputError
 from monitor.core.installation import VERSION
-from monitor.core.results import Estimate, Record
+from monitor.core.results import Estimate, Reason, Record
 from monitor.core.wording import Finding
 from monitor.metrics.catalogue import METRICS
 from monitor.outputs.report import charts
 from monitor.outputs.report.charts import Curve, Plotter, Point, Tradeoff, frontier_svg, plotting
 from monitor.outputs.report.data import ReportData
 from monitor.outputs.report.disclosure import disclose
-from monitor.outputs.report.layout import (
-    Cell,
-    Context,
-    PageTable,
-    Panel,
-    Section,
-    blocks_section,
-    interval_words,
-)
+from monitor.outputs.report.layout import Cell, Context, PageTable, Panel, Section, interval_words
 from monitor.outputs.report.page import sections_page
 from monitor.outputs.report.pooling import FEATURED
 from monitor.outputs.report.sections.proxies import proxies
@@ -61,7 +53,7 @@ _MOST_FEATURES = 10
 def pipeline_page(steps: Pipeline, name: str, min_cell: int) -> str:
     if not isinstance(min_cell, int) or min_cell < 0:
         raise InputError(f"min_cell is {min_cell}. Give a whole number, or 0 to show everything.")
-    study, sample = steps.study, steps.study.bench.sample
+    study, sample = steps.study, steps.study.experiment.sample
     with plotting() as plotter:
         sections = [
             choices(steps, plotter),
@@ -77,7 +69,7 @@ def pipeline_page(steps: Pipeline, name: str, min_cell: int) -> str:
         "Tested on": wording.count(len(sample.splits.test)),
         "Model": MODELS[steps.model],
         "Facets": ", ".join(sample.names),
-        "Disparity": str(study.bench.settings.objective),
+        "Disparity": str(study.experiment.settings.objective),
     }
     kind = "Bias in a model, and what mitigation costs"
     return sections_page(name, kind, facts, [section for section in sections if section])
@@ -87,7 +79,7 @@ def choices(steps: Pipeline, plotter: Plotter) -> Section:
     study = steps.study
     notes = [
         f"{TITLES[r['method']]}: {r['note']}"
-        for r in map(study.tested, study.remedies)
+        for r in map(study.tested, study.mitigations)
         if r["note"]
     ]
     notes += [f"{TITLES[method]} wasn't tried: {why}." for method, why in study.skipped.items()]
@@ -100,7 +92,7 @@ def choices(steps: Pipeline, plotter: Plotter) -> Section:
         )
         for split in study.trials
     ]
-    settings = study.bench.settings
+    settings = study.experiment.settings
     lead = (
         f"Disparity is {settings.objective} for the group that is furthest from its reference, and "
         "0 is parity. Changes are from the unmitigated model on the same rows, with paired 95% "
@@ -108,8 +100,8 @@ def choices(steps: Pipeline, plotter: Plotter) -> Section:
     )
     if settings.rebalance:
         lead += " The methods below the second row start from the rebalanced sample."
-    doubts = [Finding("concern", warning) for warning in steps.data.warnings]
-    findings = [verdict(study), *_legal(study), *doubts, *cautions(study)]
+    problems = [Finding("concern", warning) for warning in steps.data.warnings]
+    findings = [verdict(study), *_legal(study), *problems, *cautions(study)]
     content = {"lead": lead, "tables": tables, "chart": frontier_svg(plotter, _tradeoff(study))}
     return Section("pipeline_choices", "Methods compared", content, findings)
 
@@ -119,15 +111,15 @@ def _tradeoff(study: Study) -> Tradeoff:
         r["method"]: Point(
             r["disparity"], r["accuracy"], None, (r["accuracy_low"], r["accuracy_high"])
         )
-        for r in map(study.tested, study.remedies)
+        for r in map(study.tested, study.mitigations)
         if r["disparity"] is not None
     }
-    before, objective = points.pop(UNMITIGATED, None), study.bench.settings.objective
+    before, objective = points.pop(UNMITIGATED, None), study.experiment.settings.objective
     curves = [
         Curve(_IN_A_LEGEND.get(method, TITLES[method]), chosen=point)
         for method, point in points.items()
     ]
-    sample = study.bench.sample
+    sample = study.experiment.sample
     rate = float(sample.labelled.good[sample.splits.test].mean())
     return Tradeoff(str(objective), curves, before, objective.min_accuracy, max(rate, 1 - rate))
 
@@ -135,7 +127,7 @@ def _tradeoff(study: Study) -> Tradeoff:
 def verdict(study: Study) -> Finding:
     before, after = study.tested(UNMITIGATED), study.tested(study.chosen)
     if study.chosen == UNMITIGATED:
-        asked = study.bench.settings.choose
+        asked = study.experiment.settings.choose
         return Finding(
             "clear" if asked else "unknown",
             "The unmitigated model is chosen" + (", as asked." if asked else "."),
@@ -206,13 +198,15 @@ def _figure(value: float | None) -> str:
 def shown(audit: Audit, min_cell: int) -> Measured:
     """The largest groups' metrics, less those that rest on too few people."""
     found: Measured = {}
-    sizes = sizes_of(audit.monitor, audit.flat.cube, mature=False)
+    sizes = sizes_of(audit.spec, audit.counted.cube, mature=False)
     for r in sorted(metric_records(audit), key=lambda record: -record["n_group"]):
         key = (r["facet"], r["group"], r["reference"])
         if r["n_group"] and not any(is_small(r[n], min_cell) for n in ("n_group", "n_reference")):
             few = rests_on_few(sizes, key[0], key[1:], r["metric"], min_cell)
             own = Estimate(*(r[name] for name in ("value", "low", "high", "p_value", "reason")))
-            found.setdefault(key, {})[r["metric"]] = Estimate(reason=_SUPPRESSED) if few else own
+            found.setdefault(key, {})[r["metric"]] = (
+                Estimate(reason=Reason(_SUPPRESSED)) if few else own
+            )
     return dict(sorted(list(found.items())[:FEATURED]))
 
 
@@ -239,12 +233,12 @@ def post_training(study: Study, min_cell: int) -> Section:
         "other, so see what a method does to those that it wasn't tuned for."
     )
     findings = list(_gaps(measured[UNMITIGATED], "DPPL", "the unmitigated model favors {}"))
-    return blocks_section("pipeline_metrics", "After training", [lead, *tables], findings)
+    return Section("pipeline_metrics", "After training", [lead, *tables], findings)
 
 
 def flips(steps: Pipeline, min_cell: int) -> Section:
     measured = shown(steps.flips.audit, min_cell)
-    stage = "rebalanced" if steps.study.bench.settings.rebalance else "unmitigated"
+    stage = "rebalanced" if steps.study.experiment.settings.rebalance else "unmitigated"
     lead = (
         f"The {stage} model on the test rows again, with the group and its reference each given "
         "the other's commonest value. CD1 is the share of decisions that change."
@@ -325,15 +319,15 @@ def distributions(steps: Pipeline, plotter: charts.Plotter, min_cell: int) -> Se
 
 def _stages(steps: Pipeline, facet: str) -> Iterator[tuple[str, Model, Floats]]:
     study = steps.study
-    for method, remedy in study.remedies.items():
+    for method, mitigation in study.mitigations.items():
         title = TITLES[method] + " (chosen)" * (method == study.chosen)
-        yield title, remedy.model, study.trials["test"].scores[method]
-        if remedy is study.bench.base and facet in steps.flips.scores:
-            yield f"The same, with {facet} flipped", remedy.model, steps.flips.scores[facet]
+        yield title, mitigation.model, study.trials["test"].scores[method]
+        if mitigation is study.experiment.base and facet in steps.flips.scores:
+            yield f"The same, with {facet} flipped", mitigation.model, steps.flips.scores[facet]
 
 
 def _panels(steps: Pipeline, key: Key, plotter: charts.Plotter, min_cell: int) -> Iterator[Panel]:
-    sample, (facet, *names) = steps.study.bench.sample, key
+    sample, (facet, *names) = steps.study.experiment.sample, key
     groups = sample.labelled.groups.iloc[sample.splits.test]
     sides: list[Mask] = [(groups[facet] == name).to_numpy(bool) for name in names]
     stages = list(_stages(steps, facet))
@@ -364,18 +358,19 @@ def _bands(scores: Floats, min_cell: int) -> charts.Steps:
 def proxy_section(steps: Pipeline, plotter: Plotter, min_cell: int) -> Section | None:
     data, settings = steps.data, Reporting(min_cell=min_cell)
     # The audit knows each facet as it was asked for, and the search by the table's spelling.
-    asked = {reading.column: name for name, reading in data.flat.reader.plan.facets.items()}
+    asked = {field.column: name for name, field in data.plan.facets.items()}
     records = [record | {"facet": asked[record["facet"]]} for record in steps.proxies.records]
-    cube = data.flat.cube
-    material = ReportData(
-        "", data.monitor, settings, data.references, cube, cube, 0, proxies=records
+    cube = data.counted.cube
+    page = ReportData(
+        "", data.spec, data.policy, settings, data.references, cube, cube, 0, proxies=records
     )
-    shown = disclose(material)
-    if (section := proxies(Context(material, shown, (), plotter))) is None:
+    shown = disclose(page)
+    if (section := proxies(Context(page, shown, (), plotter))) is None:
         return None
     flagged = {
         r["feature"] for r in records if r["proxy"] and not shown.suppresses(r["facet"], r["group"])
     }
+    assert isinstance(section.content, Mapping)
     tables = [*section.content["tables"], _importance(records, flagged, asked)]
     return replace(section, content={**section.content, "tables": tables})
 
@@ -393,7 +388,7 @@ def _importance(
 
 
 def method(steps: Pipeline, min_cell: int) -> Section:
-    sample, settings = steps.study.bench.sample, steps.study.bench.settings
+    sample, settings = steps.study.experiment.sample, steps.study.experiment.settings
     request, numeric = sample.labelled.request, sample.inputs.numeric or ()
     favorable = request.outcome_favorable or request.favorable or ""
     sizes = [wording.count(len(rows)) for rows in vars(sample.splits).values()]

@@ -4,22 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from monitor.alerting.rules import is_outside
-from monitor.config import Monitor
-from monitor.config.choice import chosen_codes, judged_codes, lacks
 from monitor.core.cube import facet_title
-from monitor.core.results import Estimate
-from monitor.metrics.catalogue import CORE, needs_outcomes, split_code
+from monitor.core.results import Estimate, Reason
+from monitor.metrics.catalogue import CORE, FROM_SAMPLES, needs_outcomes, split_code
 from monitor.metrics.compare import compare, reference_of
 from monitor.metrics.comparison import Comparison
 from monitor.metrics.measure import estimate
+from monitor.metrics.spec import Spec
 from monitor.outputs.report.data import ReportData
 from monitor.outputs.report.disclosure import Disclosure
 from monitor.outputs.report.suppression import rests_on_few, sizes_of
 
 FEATURED = 16  # groups that get every metric, and charts
 _SUPPRESSED = "suppressed: it rests on too few people"
-
-_FROM_SAMPLES = ("MCNEMAR", "FT", "FT1", "FEATURES")
 
 
 @dataclass(frozen=True)
@@ -44,91 +41,91 @@ class Pooled:
         return facet_title(self.facet, inferred=self.comparison.inferred is not None)
 
 
-def judged(material: ReportData) -> list[str]:
+def judged(data: ReportData) -> list[str]:
     """The metrics with a limit, and then those watched for drift."""
-    codes = dict.fromkeys(code for _, code in judged_codes(material.monitor))
-    return [code for code in codes if material.history or code in chosen_codes(material.monitor)]
+    codes = dict.fromkeys(code for _, code in data.policy.judged(data.spec))
+    return [code for code in codes if data.history or code in data.spec.codes]
 
 
-def ordered_codes(material: ReportData) -> list[str]:
-    chosen = chosen_codes(material.monitor)
-    return list(dict.fromkeys([*judged(material), *(c for c in CORE if c in chosen), *chosen]))
+def ordered_codes(data: ReportData) -> list[str]:
+    chosen = data.spec.codes
+    return list(dict.fromkeys([*judged(data), *(c for c in CORE if c in chosen), *chosen]))
 
 
-def pool(material: ReportData, shown: Disclosure) -> list[Pooled]:
-    monitor = material.monitor
+def pool(data: ReportData, shown: Disclosure) -> list[Pooled]:
+    spec = data.spec
     roster = {
         facet: [g for g, own in shown.decisions(facet).items() if own.n and g not in hidden]
         for facet, hidden in shown.hidden.items()
         if shown.reference(facet) not in hidden
     }
     every, due = (
-        compare(monitor, cube, roster, shown.references, mature=True) for cube in shown.weighed
+        compare(spec, cube, roster, shown.references, mature=True) for cube in shown.weighed
     )
-    sizes = [sizes_of(monitor, cube, mature=True) for cube in (shown.cube, shown.mature)]
+    sizes = [sizes_of(spec, cube, mature=True) for cube in (shown.cube, shown.mature)]
     stored = {
         (facet, label): group
         for facet, labels in shown.labels.items()
         for group, label in labels.items()
         if not shown.suppresses(facet, group)
     }
-    featured = _featured(material, every, stored)
+    featured = _featured(data, every, stored)
     found = []
     for comparison, mature in zip(every, due, strict=True):
         key = facet, label = comparison.facet, comparison.group_name
-        reference = reference_of(monitor.all_facets[facet], material.references)
+        reference = reference_of(spec.all_facets[facet], data.references)
         intact = stored.get(key) == label and comparison.reference_name == reference
         estimates, outside = {}, set[str]()
-        for code in ordered_codes(material) if key in featured else judged(material):
+        for code in ordered_codes(data) if key in featured else judged(data):
             late = needs_outcomes(code)
             own = mature if late else comparison
-            if split_code(code)[0].needs == "counterfactual" and _unflipped(monitor, facet):
+            if split_code(code)[0].needs == "counterfactual" and _unflipped(spec, facet):
                 continue
-            if lack := lacks(monitor, code):
+            if lack := spec.lacks(code):
                 estimates[code] = Estimate(reason=lack)
             elif late and not shown.mature.rows:
-                estimates[code] = Estimate(reason="no window's outcomes are due yet")
+                estimates[code] = Estimate(reason=Reason("no window's outcomes are due yet"))
             elif rests_on_few(
                 sizes[late], facet, (label, own.reference_name), code, shown.min_cell
             ):
-                estimates[code] = Estimate(reason=_SUPPRESSED)
+                estimates[code] = Estimate(reason=Reason(_SUPPRESSED))
             else:
-                estimates[code] = _estimate(material, code, own, intact=intact)
-                if is_outside(monitor, code, own, estimates[code]):
+                estimates[code] = _estimate(data, code, own, intact=intact)
+                if is_outside(data.limits.get(code), code, own, estimates[code]):
                     outside.add(code)
         pooled = (key in featured, comparison, mature, estimates, frozenset(outside))
         found.append(Pooled(facet, label, stored.get(key), *pooled))
-    alerted = _alerted(material)
+    alerted = _alerted(data)
     return sorted(found, key=lambda own: (own.facet, own.group) not in alerted)
 
 
-def _alerted(material: ReportData) -> set[tuple[str, str]]:
-    events = material.history.events if material.history else ()
+def _alerted(data: ReportData) -> set[tuple[str, str]]:
+    events = data.history.events if data.history else ()
     return {(e.key.facet, e.key.group) for e in events if e.key.kind != "data"}
 
 
-def _unflipped(monitor: Monitor, facet: str) -> bool:
-    return not (facet in monitor.facets and monitor.facets[facet].counterfactual)
+def _unflipped(spec: Spec, facet: str) -> bool:
+    return not (facet in spec.facets and spec.facets[facet].counterfactual)
 
 
 def _featured(
-    material: ReportData, comparisons: list[Comparison], stored: Mapping[tuple[str, str], str]
+    data: ReportData, comparisons: list[Comparison], stored: Mapping[tuple[str, str], str]
 ) -> set[tuple[str, str]]:
     """Groups that have had an alert, then plain facets before intersections, the largest first."""
-    alerted = _alerted(material)
+    alerted = _alerted(data)
 
     def rank(c: Comparison) -> tuple[bool, bool, int]:
         quiet = (c.facet, stored.get((c.facet, c.group_name))) not in alerted
-        return quiet, c.facet not in material.monitor.facets, -c.people[0]
+        return quiet, c.facet not in data.spec.facets, -c.people[0]
 
     return {(c.facet, c.group_name) for c in sorted(comparisons, key=rank)[:FEATURED]}
 
 
-def _estimate(material: ReportData, code: str, comparison: Comparison, *, intact: bool) -> Estimate:
-    if intact and (given := material.given.get((comparison.facet, comparison.group_name, code))):
+def _estimate(data: ReportData, code: str, comparison: Comparison, *, intact: bool) -> Estimate:
+    if intact and (given := data.given.get((comparison.facet, comparison.group_name, code))):
         return given
-    if code in _FROM_SAMPLES and not intact:
-        return Estimate(reason="not computed for merged groups")
+    if code in FROM_SAMPLES and not intact:
+        return Estimate(reason=Reason("not computed for merged groups"))
     if code == "FEATURES":
-        return Estimate(reason="not pooled: it is ranked within each window")
+        return Estimate(reason=Reason("not pooled: it is ranked within each window"))
     return estimate(code, comparison)

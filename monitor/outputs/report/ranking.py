@@ -111,7 +111,7 @@ def rank(
         if n > 0 and label not in hidden
     }
     without = {label: SUPPRESSED for label in rates if label in hidden}
-    if facet in shown.monitor.facets:
+    if facet in shown.spec.facets:
         without = {
             **dict.fromkeys(shown.small[facet], SUPPRESSED),
             **{g: Cell("none", words=True) for g, rate in rates.items() if not rate.n},
@@ -158,10 +158,10 @@ class Scores:
     def side(self) -> str:
         return "above" if self.sign > 0 else "below"
 
-    def ranking(self, subject: Context, facet: str) -> Ranking:
+    def ranking(self, context: Context, facet: str) -> Ranking:
         own = self.by_facet[facet]
-        rates = {label: self.cut.rate(own[label]) for label in subject.shown.parts[facet]}
-        return rank(subject.shown, facet, rates, self.hidden[facet])
+        rates = {label: self.cut.rate(own[label]) for label in context.shown.parts[facet]}
+        return rank(context.shown, facet, rates, self.hidden[facet])
 
     def exactness(self, digits: int) -> str:
         median, (hits, n) = (
@@ -186,22 +186,22 @@ class Scores:
         return text + flipped * (self.sign < 0)
 
 
-def score_columns(subject: Context) -> list[Scores]:
+def score_columns(context: Context) -> list[Scores]:
     """A numeric decision, and the score, if they have values."""
-    monitor = subject.material.monitor
-    columns = [(monitor.decision.column, DECISIONS)] * (monitor.decision.type == "number")
-    if monitor.score and monitor.score not in dict(columns):
-        columns.append((monitor.score, SCORE))
-    return [found for column in columns if (found := read_scores(subject, *column))]
+    spec = context.data.spec
+    columns = [(spec.decision.column, DECISIONS)] * (spec.decision.type == "number")
+    if spec.score and spec.score not in dict(columns):
+        columns.append((spec.score, SCORE))
+    return [found for column in columns if (found := read_scores(context, *column))]
 
 
-def read_scores(subject: Context, column: str, dimension: str) -> Scores | None:
-    shown, monitor = subject.shown, subject.material.monitor
-    first = next(iter(monitor.facets))
-    low_is_good = dimension == DECISIONS and monitor.decision.adverse == "high"
+def read_scores(context: Context, column: str, dimension: str) -> Scores | None:
+    shown, spec = context.shown, context.data.spec
+    first = next(iter(spec.facets))
+    low_is_good = dimension == DECISIONS and spec.decision.adverse == "high"
     sign = -1 if low_is_good or (dimension == SCORE and _is_risk(shown.weighed[0], first)) else 1
     by_facet: dict[str, Histograms] = {}
-    for facet in monitor.all_facets:
+    for facet in spec.all_facets:
         by_facet[facet] = defaultdict(lambda: defaultdict(int))
         for (label, value), counts in shown.cube.margins.get((facet, dimension), {}).items():
             if value is not None:
@@ -213,9 +213,9 @@ def read_scores(subject: Context, column: str, dimension: str) -> Scores | None:
     if sum(everyone.values()) < max(shown.min_cell, 1):
         return None
     sizes = {f: {g: sum(own[g].values()) for g in shown.parts[f]} for f, own in by_facet.items()}
-    rounded = subject.material.digits < _EXACT_DIGITS and _lost_digits(
+    rounded = context.data.digits < _EXACT_DIGITS and _lost_digits(
         shown.cube,
-        {f: own for f, own in by_facet.items() if f not in monitor.estimators},
+        {f: own for f, own in by_facet.items() if f not in spec.estimators},
         dimension,
         sign,
     )

@@ -6,11 +6,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from monitor.config import Monitor
 from monitor.core.cube import NO_ROWS, SCORE, UNDIVIDED, Cube, term_dimension
-from monitor.metrics.catalogue import split_code
+from monitor.metrics.catalogue import METRICS, parts_of, split_code
 from monitor.metrics.compare import with_assumed_outcomes
 from monitor.metrics.comparison import Confusion
+from monitor.metrics.spec import Spec
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -68,7 +68,7 @@ def _solvable(unknowns: list[Key], lines: Iterable[list[Key]]) -> list[Key]:
     return [cell for cell, share in zip(unknowns, reach, strict=True) if share > 1 - 1e-9]
 
 
-def sizes_of(monitor: Monitor, cube: Cube, *, mature: bool) -> Cube:
+def sizes_of(spec: Spec, cube: Cube, *, mature: bool) -> Cube:
     """As much of a cube as `rests_on_few` needs."""
     margins = {key: own for key, own in cube.margins.items() if key[1] == UNDIVIDED}
     sums = {key: own[:1] for key, own in cube.sums.items()}
@@ -80,7 +80,7 @@ def sizes_of(monitor: Monitor, cube: Cube, *, mature: bool) -> Cube:
                     rows[group] += sum(counts)
             sums |= {(facet, group, dimension): (n,) for group, n in rows.items()}
     plain = Cube(cube.total, margins, sums=sums)
-    return with_assumed_outcomes(monitor, plain) if mature else plain
+    return with_assumed_outcomes(spec, plain) if mature else plain
 
 
 def rests_on_few(sizes: Cube, facet: str, groups: Iterable[str], code: str, min_cell: int) -> bool:
@@ -91,26 +91,12 @@ def rests_on_few(sizes: Cube, facet: str, groups: Iterable[str], code: str, min_
 def _bases(sizes: Cube, facet: str, group: str, code: str) -> list[float]:
     metric, term = split_code(code)
     own = Confusion.of(sizes.margins.get((facet, UNDIVIDED), {}).get((group, None), NO_ROWS))
-    if term or metric.code in ("SMD", "AUC_GAP"):
+    outcomes = METRICS["EO"].method.divisors(own)  # the favorable ones, and the unfavorable
+    if term or {"number", "score"} & set(metric.inputs):
         (valued,) = sizes.sums.get((facet, group, term_dimension(term) if term else SCORE), (0,))
-        outcomes = [own.tp + own.fn, own.fp + own.tn] if metric.code == "AUC_GAP" else []
-        return [own.n, valued, *outcomes]
+        return [own.n, valued, *(outcomes if "score" in metric.inputs else ())]
     if not metric.needs_outcomes:
         return [own.n]
-    good, bad, accepted, rejected = (
-        own.tp + own.fn,
-        own.fp + own.tn,
-        own.tp + own.fp,
-        own.tn + own.fn,
-    )
-    divisors = {
-        "TPR_GAP": [good, bad],  # with the favorable rate, either error rate gives the other
-        "FPR_GAP": [good, bad],
-        "EO": [good, bad],
-        "TE": [own.fp],
-        "DAR": [accepted],
-        "DCA": [accepted],
-        "DRR": [rejected],
-        "DCR": [rejected],
-    }
-    return [own.n, good + bad, *divisors.get(code, ())]
+    # With the favorable rate, either error rate gives the other.
+    divisors = outcomes if code in parts_of("EO") else metric.method.divisors(own)
+    return [own.n, sum(outcomes), *divisors]

@@ -1,4 +1,4 @@
-"""A chunk of a file as a frame of readings, spelled as the Postgres source spells them."""
+"""A chunk of a file as a frame of fields, spelled as the Postgres source spells them."""
 
 import hashlib
 import operator
@@ -26,35 +26,35 @@ from monitor.sources.snapshot import HASH_MULTIPLIER, HASH_RANGE, INTEGER_ID
 _SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-def read(chunk: Chunk, reading: Field, *, numeric: bool = False) -> "pd.Series[str]":
+def read(chunk: Chunk, field: Field, *, numeric: bool = False) -> "pd.Series[str]":
     """`numeric` asks for numbers in their plain form, whatever marks the file writes them with."""
-    if reading.hashed:
-        keys = key(chunk, [reading.column])
+    if field.hashed:
+        keys = key(chunk, [field.column])
         return _as_text(id_hashes(keys)).where(keys.notna())
-    if reading.digits or reading.scaled:
-        return _rounded(reading, chunk.numbers(reading.column))
-    text = chunk.text(reading.column)
-    if not reading.bands and not numeric:
+    if field.digits or field.scaled:
+        return _rounded(field, chunk.numbers(field.column))
+    text = chunk.text(field.column)
+    if not field.bands and not numeric:
         return text
-    numbers = chunk.numbers(reading.column)
-    if not reading.bands:
+    numbers = chunk.numbers(field.column)
+    if not field.bands:
         coded = text.str.fullmatch("0[0-9]+", na=False)  # a ZIP keeps its zero, as in Postgres
         return text.where(np.isnan(numbers) | coded, _as_text(numbers))
     inside = [
         np.all([_SIGNS[sign](numbers, float(bound)) for sign, bound in band.comparisons], axis=0)
-        for band in reading.bands
+        for band in field.bands
     ]
     codes = [str(code) for code in (NOT_A_NUMBER, *range(len(inside)))]
     chosen = np.select([np.isnan(numbers), *inside], codes, str(NO_BAND))
     return pd.Series(chosen, dtype="str").where(text.notna())
 
 
-def _rounded(reading: Field, numbers: NDArray[np.float64]) -> "pd.Series[str]":
+def _rounded(field: Field, numbers: NDArray[np.float64]) -> "pd.Series[str]":
     usable = np.abs(numbers) < LARGEST_NUMBER
     numbers = np.where(usable, numbers, 0)
-    if reading.digits:
+    if field.digits:
         magnitude = np.floor(np.log10(np.maximum(np.abs(numbers), SMALLEST_BIN)))
-        step = 10.0 ** (magnitude + 1 - reading.digits)
+        step = 10.0 ** (magnitude + 1 - field.digits)
         rounded = np.floor(numbers / step + HALF) * step
     else:
         rounded = np.rint(numbers * SCALE).astype(np.int64)
@@ -67,12 +67,12 @@ def _as_text(numbers: NDArray[Any]) -> "pd.Series[str]":
 
 def product(frame: pd.DataFrame, needed: Sequence[Field], factors: Sequence[Field]) -> Any:
     """Each row's term of a sum, as Python integers, which don't overflow."""
-    texts = {reading: frame[reading.name].replace(CONFLICTING, None) for reading in needed}
+    texts = {field: frame[field.name].replace(CONFLICTING, None) for field in needed}
     terms = (
         np.all([text.notna() for text in texts.values()], axis=0).astype(np.int64).astype(object)
     )
-    for reading in factors:
-        terms = terms * texts[reading].fillna("0").astype("int64[pyarrow]").to_numpy(object)
+    for field in factors:
+        terms = terms * texts[field].fillna("0").astype("int64[pyarrow]").to_numpy(object)
     return terms
 
 

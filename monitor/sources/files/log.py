@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from monitor.config import Monitor
-from monitor.config.source import FileFormat, Relation
+from monitor.config.source import FileFormat
 from monitor.core.errors import BiasmonError
+from monitor.metrics.spec import Spec
 from monitor.sources.files import frames
 from monitor.sources.files.formats import ReadOptions, Table, open_table
 from monitor.sources.meanings import read_label
@@ -24,7 +25,7 @@ from monitor.sources.plan import (
     make_plan,
     side_tables,
 )
-from monitor.sources.verify import EARLIEST, LATEST
+from monitor.sources.snapshot import EARLIEST, LATEST
 
 _ALWAYS = np.datetime64("1000-01-01", "us")  # the start of a row with no valid_from
 
@@ -34,17 +35,17 @@ _EARLIEST, _LATEST = (bound.replace(tzinfo=None) for bound in (EARLIEST, LATEST)
 
 class SideFile:
     def __init__(
-        self, table: Table, join: Join, readings: Sequence[Field], numeric: Sequence[Field]
+        self, table: Table, join: Join, fields: Sequence[Field], numeric: Sequence[Field]
     ) -> None:
         self._dated = join.valid_from is not None
-        self._names = [reading.name for reading in readings]
+        self._names = [field.name for field in fields]
         keys = [other for _, other in join.keys]
-        wanted = [*keys, *(r.column for r in readings), *filter(None, [join.valid_from])]
+        wanted = [*keys, *(r.column for r in fields), *filter(None, [join.valid_from])]
         empty = {name: pd.Series(dtype="str") for name in ("key", *self._names)}
         parts = [pd.DataFrame(empty | {"time": np.array([], "datetime64[us]")})]
         for chunk in table.chunks(list(dict.fromkeys(wanted))):
             part = pd.DataFrame(
-                {r.name: frames.read(chunk, r, numeric=r in numeric) for r in readings}
+                {r.name: frames.read(chunk, r, numeric=r in numeric) for r in fields}
             )
             part["key"] = frames.key(chunk, keys)
             part["time"] = chunk.times(join.valid_from) if join.valid_from else _ALWAYS
@@ -53,7 +54,7 @@ class SideFile:
         self._rows = rows.sort_values("time") if self._dated else rows.set_index("key")
 
     def look_up(self, keys: "pd.Series[str]", times: "pd.Series[pd.Timestamp]") -> pd.DataFrame:
-        """The readings for each key, as they stood at each time, in the order asked for."""
+        """The fields for each key, as they stood at each time, in the order asked for."""
         if not self._dated:
             return self._rows[self._names].reindex(pd.Index(keys)).set_axis(keys.index)
         asked = pd.DataFrame({"key": keys, "time": times}).sort_values("time")
@@ -74,39 +75,33 @@ def _one_for_each_key(rows: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     return pd.concat([rows[~repeated], agreed.reset_index()], ignore_index=True)
 
 
-def open_tables(monitor: Monitor, place: str = "source.") -> dict[str, Table]:
-    """The log and its side files. `place` goes before the name of a reading option in errors."""
+def open_tables(monitor: Monitor) -> dict[str, Table]:
+    """The log and its side files."""
     settings = monitor.source.model_dump(include={*FileFormat.model_fields, "timezone"})
-    options = ReadOptions(place=place, date_timezone=monitor.zone.key, **settings)
-    sections: dict[str, Relation] = {LOG: monitor.source, **side_tables(monitor)}
+    options = ReadOptions(place="source.", date_timezone=monitor.zone.key, **settings)
+    sides = side_tables(monitor)
+    keys = [name for side in sides.values() for pair in side.join.items() for name in pair]
+    expected = [monitor.source.time, *expected_columns(monitor), *keys]
     return {
-        name: open_table(monitor.file(section.path or ""), options, expected=_names(monitor))
-        for name, section in sections.items()
+        name: open_table(monitor.file(section.path or ""), options, expected=expected)
+        for name, section in ({LOG: monitor.source} | sides).items()
     }
 
 
 class FileLog:
-    def __init__(
-        self,
-        monitor: Monitor,
-        tables: Mapping[str, Table],
-        *,
-        timed: bool = True,
-        digits: int = STORED_DIGITS,
-    ) -> None:
-        """Unless `timed`, the file needs no time column, and all its rows are at the epoch."""
-        self._tables = tables
-        headings = {name: Schema(table.name, table.columns) for name, table in tables.items()}
-        self.plan = make_plan(monitor, headings, digits)
-        self.label = headings[LOG].label
-        self._timed = timed
+    def __init__(self, plan: Plan, tables: Mapping[str, Table]) -> None:
+        """If the plan has no time column, every row is at the epoch."""
+        self.plan, self._tables, self.label = plan, tables, tables[LOG].name
         self._kept: list[pd.DataFrame] | None = None
         self.timeless = self.placeholders = 0
 
+    @classmethod
+    def of(cls, spec: Spec, tables: Mapping[str, Table], digits: int = STORED_DIGITS) -> "FileLog":
+        headings = {name: Schema(table.name, table.columns) for name, table in tables.items()}
+        return cls(make_plan(spec, headings, digits), tables)
+
     def under(self, plan: Plan) -> "FileLog":
-        other = FileLog(plan.monitor, self._tables, timed=self._timed)
-        other.plan = plan
-        return other
+        return FileLog(plan, self._tables)
 
     def verify_unchanged(self) -> None:
         for table in self._tables.values():
@@ -117,25 +112,23 @@ class FileLog:
                 )
 
     def chunks(self) -> Iterator[pd.DataFrame]:
-        """Rows that have a time: `time` in UTC, `id`, the log's readings, and each side's key."""
+        """Rows that have a time: `time` in UTC, `id`, the log's fields, and each side's key."""
         if self._kept is not None:
             yield from self._kept
             return
         plan, rows, timeless, placeholders = self.plan, 0, 0, 0
         kept: list[pd.DataFrame] = []
-        readings = self._readings(LOG)
+        fields = self._fields(LOG)
         keys = {name: [own for own, _ in join.keys] for name, join in plan.joins.items()}
-        wanted = [plan.time, plan.id, *(r.column for r in readings), *chain(*keys.values())]
+        wanted = [plan.time, plan.id, *(r.column for r in fields), *chain(*keys.values())]
         for chunk in self._tables[LOG].chunks(list(dict.fromkeys(filter(None, wanted)))):
             numbered = pd.Series(np.arange(rows + 1, rows + len(chunk) + 1))
             frame = pd.DataFrame(
                 {
-                    "time": chunk.times(plan.time) if self._timed else np.datetime64(0, "us"),
+                    "time": chunk.times(plan.time) if plan.time else np.datetime64(0, "us"),
                     "id": frames.key(chunk, [plan.id]) if plan.id else numbered.astype("str"),
                     **{f"{name}_key": frames.key(chunk, own) for name, own in keys.items()},
-                    **{
-                        r.name: frames.read(chunk, r, numeric=r in self._features) for r in readings
-                    },
+                    **{r.name: frames.read(chunk, r, numeric=r in self._features) for r in fields},
                 }
             ).dropna(subset="time")
             rows, timeless = rows + len(chunk), timeless + len(chunk) - len(frame)
@@ -153,28 +146,24 @@ class FileLog:
     @cached_property
     def _sides(self) -> dict[str, SideFile]:
         return {
-            name: SideFile(self._tables[name], join, readings, self._features)
+            name: SideFile(self._tables[name], join, fields, self._features)
             for name, join in self.plan.joins.items()
-            if (readings := self._readings(name))
+            if (fields := self._fields(name))
         }
 
     @property
     def _features(self) -> list[Field]:
-        """The readings whose numbers are wanted in their plain form."""
+        """The fields whose numbers are wanted in their plain form."""
         plan = self.plan
-        given = [own for name, own in plan.inferred.items() if not plan.monitor.facets[name].bisg]
+        given = [own for name, own in plan.inferred.items() if not plan.spec.facets[name].bisg]
         return [r for own in (plan.features, plan.carried, *given) for r in own.values()]
 
-    def _readings(self, relation: str) -> Sequence[Field]:
+    def _fields(self, relation: str) -> Sequence[Field]:
         every = dict.fromkeys((*self.plan.streamed, *self._features))
-        return [reading for reading in every if reading.relation == relation]
+        return [field for field in every if field.relation == relation]
 
 
-def _names(monitor: Monitor) -> list[str]:
-    """Column names that the configuration mentions, which help to find a header under a title."""
-    joins = [
-        n for side in side_tables(monitor).values() for pair in side.join.items() for n in pair
-    ]
-    facets = [c for n, f in monitor.facets.items() for c in f.inputs.values() or [f.column or n]]
-    outcome = [monitor.outcome.column] if monitor.outcome else []
-    return [monitor.source.time, monitor.decision.column, *facets, *outcome, *joins]
+def expected_columns(spec: Spec) -> list[str]:
+    """Names that help to find a header under a title."""
+    facets = [c for n, f in spec.facets.items() for c in f.inputs.values() or [f.column or n]]
+    return [spec.decision.column, *facets, *([spec.outcome.column] if spec.outcome else [])]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -10,26 +9,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from monitor.config import Monitor
-from monitor.core.cube import UNDIVIDED, Cube
+from monitor.core.cube import UNDIVIDED
 from monitor.core.errors import InputError
 from monitor.core.windows import Cursor, Window
-from monitor.sources.counting import CubeReader
 from monitor.sources.files import frames
-from monitor.sources.files.formats import Table
 from monitor.sources.files.log import FileLog, open_tables
-from monitor.sources.plan import LOG, STORED_DIGITS, Plan
+from monitor.sources.plan import Plan
 from monitor.sources.snapshot import Combination, Cuts, SampledRows, Tally, key_advice
-from monitor.sources.verify import placeholder_advice, verify_values
 
 _WINDOWS_A_SAMPLE = 128
-
-EPOCH = datetime.fromtimestamp(0, UTC)
-EVERYTHING = Window(0, EPOCH, EPOCH + timedelta(days=1))  # untimed rows are all at the epoch
 
 
 @contextmanager
 def open_files(monitor: Monitor) -> Iterator["FileSnapshot"]:
-    log = FileLog(monitor, open_tables(monitor))
+    log = FileLog.of(monitor, open_tables(monitor))
     is_pattern = not monitor.file(monitor.source.path or "").is_file()
     if is_pattern and monitor.window.rows and not monitor.source.id:
         raise InputError(
@@ -44,8 +37,7 @@ def open_files(monitor: Monitor) -> Iterator["FileSnapshot"]:
 class FileSnapshot:
     def __init__(self, log: FileLog) -> None:
         self._log, self.plan = log, log.plan
-        start = self.plan.monitor.window.start
-        self._start = start and _native(self.plan.monitor.instant(start))
+        self._start = self.plan.start and _native(self.plan.start)
 
     def under(self, plan: Plan) -> "FileSnapshot":
         return FileSnapshot(self._log.under(plan))
@@ -71,12 +63,10 @@ class FileSnapshot:
     def advice(self, window: Window) -> list[str]:
         ids = pd.concat([frame["id"] for frame in self._log.chunks()])
         repeated, log = len(ids) - ids.nunique(), self._log
-        return [
-            *key_advice(log.label, self.plan, timeless=log.timeless, repeated=repeated),
-            *placeholder_advice(log.label, self.plan.time, log.placeholders),
-        ]
+        faulty = {"timeless": log.timeless, "repeated": repeated, "placeholders": log.placeholders}
+        return list(key_advice(log.label, self.plan, **faulty))
 
-    def cut(self, after: Cursor | None, before: datetime, most: int) -> Cuts:
+    def cut(self, after: Cursor | None, before: datetime, size: int, most: int) -> Cuts:
         parts = [
             frame.loc[self._after(frame, after) & (frame["time"] < _native(before)), ["time", "id"]]
             for frame in self._log.chunks()
@@ -85,7 +75,6 @@ class FileSnapshot:
             return Cuts(None, [], 0)
         rows = pd.concat(parts, ignore_index=True).drop_duplicates()
         rows = rows.assign(order=frames.id_order(rows["id"])).sort_values(["time", "order"])
-        size = self.plan.monitor.window.rows or 1
         last = rows.iloc[size - 1 :: size].head(most)
         cursors = [
             Cursor(_instant(t), i)
@@ -99,13 +88,13 @@ class FileSnapshot:
         return map(self._log.joined, self._placed(windows))
 
     def tallies(self, windows: Sequence[Window]) -> Iterator[Tally]:
-        verdicts = [reading.name for reading in self.plan.verdicts]
-        every = ["window", *(reading.name for reading in self.plan.counted)]
+        always = [field.name for field in self.plan.decision_and_outcome]
+        every = ["window", *(field.name for field in self.plan.counted)]
         for rows in self.rows(windows):
             sums = {f"sum_{i}": frames.product(rows, *p) for i, p in enumerate(self.plan.products)}
             totals = rows[every].assign(n=1, **sums).groupby(every, dropna=False, sort=False).sum()
             for grouping, margins in self.plan.groupings.items():
-                names = [*verdicts, *sorted(grouping)]
+                names = [*always, *sorted(grouping)]
                 # Sums are slow to add, and only a facet's own margin uses them.
                 wanted = ["n", *sums] if any(d == UNDIVIDED for _, d in margins) else ["n"]
                 margin = totals[wanted].groupby(["window", *names], dropna=False, sort=False).sum()
@@ -117,7 +106,7 @@ class FileSnapshot:
                     yield Tally(window, grouping, n, dict(zip(names, values, strict=True)), own)
 
     def samples(self, windows: Sequence[Window], below: Sequence[int]) -> Iterator[SampledRows]:
-        names = [reading.name for reading in self.plan.sampled]
+        names = [field.name for field in self.plan.sampled]
         for start in range(0, len(windows), _WINDOWS_A_SAMPLE):
             parts = []
             for frame in self._placed(windows[start : start + _WINDOWS_A_SAMPLE]):
@@ -131,7 +120,7 @@ class FileSnapshot:
                 )
 
     def combinations(self, window: Window, *, by_id: bool) -> Iterator[Combination]:
-        names = ["id"] * by_id + [reading.name for reading in self.plan.sampled]
+        names = ["id"] * by_id + [field.name for field in self.plan.sampled]
         for rows in self.rows([window]):
             sizes = rows.groupby(names, dropna=False, sort=False).size()
             columns = [frames.as_list(column) for _, column in sizes.index.to_frame().items()]
@@ -172,22 +161,3 @@ def _native(instant: datetime) -> np.datetime64:
 
 def _instant(moment: pd.Timestamp) -> datetime:
     return moment.to_pydatetime().replace(tzinfo=UTC)
-
-
-@dataclass(frozen=True)
-class CountedTable:
-    snapshot: FileSnapshot
-    window: Window
-    reader: CubeReader
-    cube: Cube
-
-
-def count_table(monitor: Monitor, table: Table, digits: int = STORED_DIGITS) -> CountedTable:
-    log = FileLog(monitor, {LOG: table}, timed=False, digits=digits)
-    snapshot, reader = FileSnapshot(log), CubeReader(log.plan)
-    (cube,) = reader.read(snapshot, [EVERYTHING])
-    log.verify_unchanged()
-    if not cube.rows:
-        raise InputError(f"{table.name} has no rows. Name another.")
-    verify_values(reader, cube, strict=False)
-    return CountedTable(snapshot, EVERYTHING, reader, cube)

@@ -44,13 +44,13 @@ Inference = Callable[[pd.DataFrame], Probabilities]
 
 
 def inference_for(plan: Plan, name: str) -> Inference:
-    monitor, facet = plan.monitor, plan.monitor.facets[name]
+    spec, facet = plan.spec, plan.spec.facets[name]
     by_category: Callable[[pd.DataFrame], _ByCategory] = partial(_given, facet)
     if facet.bisg:
         from monitor.sources.inferred.census import infer_races, load_tables
 
-        place = monitor.place("facets", name, "bisg", "census")
-        by_category = partial(infer_races, load_tables(facet.bisg, monitor.file, place))
+        place = spec.place("facets", name, "bisg", "census")
+        by_category = partial(infer_races, load_tables(facet.bisg, spec.file, place))
     groups = facet.inferred_groups
     pooling = np.array([[c in own for own in groups.values()] for c in facet.categories])
 
@@ -131,13 +131,13 @@ def _released(held: dict[frozenset[str], _Cells], plan: Plan) -> Iterator[Tally]
 
 def _observed(plan: Plan, grouping: frozenset[str]) -> list[str]:
     shared = _shares(plan, grouping)[0]
-    return [*(reading.name for reading in plan.verdicts), *sorted(grouping - shared.keys())]
+    return [*(field.name for field in plan.decision_and_outcome), *sorted(grouping - shared.keys())]
 
 
 def _shares(plan: Plan, grouping: frozenset[str]) -> list[dict[str, str | None]]:
     """The values that each column of a grouping's weights stands for."""
     for facet in plan.inferred:
-        name, groups = plan.facets[facet].name, plan.monitor.facets[facet].declared
+        name, groups = plan.facets[facet].name, plan.spec.facets[facet].declared
         if partner_of(name) in grouping:
             return [{name: g, partner_of(name): h} for g, h in product(groups, groups)]
         if name in grouping:

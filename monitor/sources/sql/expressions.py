@@ -1,60 +1,53 @@
-"""SQL for single values: a reading, an id's hash, the two sides of a join key."""
+"""SQL for single values: a field, an id's hash, the two sides of a join key."""
 
 import operator
-from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import BIT
 
 from monitor.core.cube import SCALE
 from monitor.core.values import Range
 from monitor.sources.plan import HALF, LARGEST_NUMBER, NO_BAND, NOT_A_NUMBER, SMALLEST_BIN, Field
 from monitor.sources.snapshot import HASH_MULTIPLIER, HASH_RANGE, INTEGER_ID
-from monitor.sources.sql.relations import SqlType
-
-Expression = sa.ColumnElement[Any]
+from monitor.sources.sql.dialect import Dialect, Expression, SqlType, as_text
 
 _NUMBER = r"^\s*[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?\s*$"
 _SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NUMERIC: tuple[SqlType, ...] = ("integer", "real", "fraction")
 
 
-def as_text(value: Expression) -> Expression:
-    return sa.cast(value, sa.Text)
-
-
-def read(reading: Field, column: Expression, kind: SqlType) -> Expression:
+def read(dialect: Dialect, field: Field, column: Expression, kind: SqlType) -> Expression:
     """The value to group by. It keeps its type, as casting a million rows to text is slow."""
-    if reading.hashed:
-        return id_hash(column, kind)
-    if reading.digits or reading.scaled:
-        return _rounded(reading, column, kind)
-    if kind in ("real", "fraction"):
-        # Postgres ranks NaN above every number, so it would pass ">= 0.5".
+    if field.hashed:
+        return id_hash(dialect, column, kind)
+    if field.digits or field.scaled:
+        return _rounded(field, column, kind)
+    non_finite = dialect.has_non_finite_numbers and kind in ("real", "fraction")
+    if non_finite:
+        # NaN ranks above every number, so it would pass ">= 0.5".
         column = sa.func.nullif(column, "NaN")
-    if not reading.bands:
+    if not field.bands:
         return as_text(column) if kind == "other" else column
     blank: Expression = column.is_(None)
     number: Expression = column
     infinite: Expression
     if kind in _NUMERIC:
-        infinite = sa.false() if kind == "integer" else column.in_(["Infinity", "-Infinity"])
+        infinite = column.in_(["Infinity", "-Infinity"]) if non_finite else sa.false()
     else:
         text = as_text(column)
         blank, infinite = (
-            sa.func.coalesce(sa.func.btrim(text), "") == "",
+            sa.func.coalesce(sa.func.trim(text), "") == "",
             ~text.regexp_match(_NUMBER),
         )
         number = sa.cast(text, sa.Numeric)
     return sa.case(
         (blank, sa.null()),
         (infinite, NOT_A_NUMBER),
-        *((_within(number, band, kind), index) for index, band in enumerate(reading.bands)),
+        *((_within(number, band, kind), index) for index, band in enumerate(field.bands)),
         else_=NO_BAND,
     )
 
 
-def _rounded(reading: Field, column: Expression, kind: SqlType) -> Expression:
+def _rounded(field: Field, column: Expression, kind: SqlType) -> Expression:
     """NULL for anything that is no number, or too large to sum."""
     number: Expression = sa.cast(
         column if kind in ("integer", "fraction") else as_text(column), sa.Double
@@ -62,10 +55,10 @@ def _rounded(reading: Field, column: Expression, kind: SqlType) -> Expression:
     if kind not in _NUMERIC:
         number = sa.case((as_text(column).regexp_match(_NUMBER), number))
     size = sa.func.abs(number, type_=sa.Double)
-    if reading.scaled:
+    if field.scaled:
         return sa.case((size < LARGEST_NUMBER, sa.cast(number * SCALE, sa.BigInteger)))
-    magnitude = sa.func.floor(sa.func.log(sa.func.greatest(size, SMALLEST_BIN)))
-    step = sa.func.power(10.0, magnitude + 1 - reading.digits, type_=sa.Double)
+    magnitude = sa.func.floor(sa.func.log10(sa.func.greatest(size, SMALLEST_BIN)))
+    step = sa.func.power(10.0, magnitude + 1 - field.digits, type_=sa.Double)
     return sa.case((size < LARGEST_NUMBER, sa.func.floor(number / step + HALF) * step))
 
 
@@ -77,7 +70,7 @@ def _within(number: Expression, band: Range, kind: SqlType) -> Expression:
     return sa.and_(*(_SIGNS[sign](number, bound(value)) for sign, value in band.comparisons))
 
 
-def id_hash(column: Expression, kind: SqlType) -> Expression:
+def id_hash(dialect: Dialect, column: Expression, kind: SqlType) -> Expression:
     def of_integer(number: Expression) -> Expression:
         remainder = sa.cast(number, sa.BigInteger) % HASH_RANGE + HASH_RANGE
         return remainder * HASH_MULTIPLIER % HASH_RANGE
@@ -85,8 +78,7 @@ def id_hash(column: Expression, kind: SqlType) -> Expression:
     if kind == "integer":
         return of_integer(column)
     text = as_text(column)
-    bits = sa.cast(sa.literal("x").concat(sa.func.left(sa.func.md5(text), 8)), BIT(32))
-    of_text = sa.cast(bits, sa.BigInteger) % HASH_RANGE
+    of_text = dialect.md5_bits(text) % HASH_RANGE
     if kind == "uuid":
         return of_text
     return sa.case((text.regexp_match(INTEGER_ID), of_integer(text)), else_=of_text)

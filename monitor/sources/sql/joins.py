@@ -6,18 +6,16 @@ from dataclasses import dataclass, field
 import sqlalchemy as sa
 
 from monitor.sources.plan import CONFLICTING, LOG, Field, Plan
-from monitor.sources.sql.expressions import Expression, as_text, comparable, read
-from monitor.sources.sql.relations import SqlTable, SqlType
-from monitor.sources.sql.timeline import Timeline, zone_of
+from monitor.sources.sql.dialect import Dialect, Expression, SqlTable, SqlType, as_text
+from monitor.sources.sql.expressions import comparable, read
+from monitor.sources.sql.timeline import Timeline
 
 KeyRanges = Mapping[str, tuple[int, int]]  # least and greatest value of the log's integer keys
-
-_BLANKS = " \t\n\r\f\v"
-_PLAIN_NUMBER = r"^[+-]?(0|[1-9][0-9]{0,30})(\.[0-9]{0,30})?(e[+-][0-9]{1,2})?$"
 
 
 @dataclass
 class Joiner:
+    dialect: Dialect
     plan: Plan
     relations: Mapping[str, SqlTable]
     timeline: Timeline
@@ -25,7 +23,7 @@ class Joiner:
     expect_duplicates: bool = field(init=False)
 
     def __post_init__(self) -> None:
-        counted = {reading.relation for reading in self.plan.counted}
+        counted = {field.relation for field in self.plan.counted}
         self.expect_duplicates = not counted.issuperset(self.plan.joins)  # no total would show it
 
     def may_multiply(self, relation: str) -> bool:
@@ -37,17 +35,17 @@ class Joiner:
 
     def rows(
         self,
-        readings: Sequence[Field],
+        fields: Sequence[Field],
         wanted: Callable[[sa.FromClause], Expression],
         extra: Callable[[sa.FromClause], list[Expression]],
         ranges: KeyRanges,
     ) -> sa.Select[tuple[object, ...]]:
-        """The `extra` columns and the readings, for the `wanted` rows of the log."""
+        """The `extra` columns and the fields, for the `wanted` rows of the log."""
         log = self.relations[LOG].rows()
-        columns = {r.name: self._read(r, log) for r in readings if r.relation == LOG}
+        columns = {r.name: self._read(r, log) for r in fields if r.relation == LOG}
         source: sa.FromClause = log
         for relation, join in self.plan.joins.items():
-            if not (own := [r for r in readings if r.relation == relation]):
+            if not (own := [r for r in fields if r.relation == relation]):
                 continue
             side = self._side(relation, own, wanted, ranges)
             matches = [key == side.c[f"key_{i}"] for i, key in enumerate(self._keys(relation, log))]
@@ -58,13 +56,13 @@ class Joiner:
                     side.c.until.is_(None) | (moment < side.c.until),
                 ]
             source = source.outerjoin(side, sa.and_(*matches))
-            columns |= {reading.name: side.c[reading.name] for reading in own}
-        labelled = [columns[reading.name].label(reading.name) for reading in readings]
+            columns |= {field.name: side.c[field.name] for field in own}
+        labelled = [columns[field.name].label(field.name) for field in fields]
         return sa.select(*extra(log), *labelled).select_from(source).where(wanted(log))
 
-    def _read(self, reading: Field, rows: sa.FromClause) -> Expression:
-        kind = self.relations[reading.relation].kinds[reading.column]
-        return read(reading, rows.c[reading.column], kind)
+    def _read(self, field: Field, rows: sa.FromClause) -> Expression:
+        kind = self.relations[field.relation].kinds[field.column]
+        return read(self.dialect, field, rows.c[field.column], kind)
 
     def _keys(self, relation: str, rows: sa.FromClause, *, side: bool = False) -> list[Expression]:
         log_kinds, side_kinds = self.relations[LOG].kinds, self.relations[relation].kinds
@@ -79,7 +77,7 @@ class Joiner:
     def _side(
         self,
         relation: str,
-        readings: Sequence[Field],
+        fields: Sequence[Field],
         wanted: Callable[[sa.FromClause], Expression],
         ranges: KeyRanges,
     ) -> sa.Subquery:
@@ -93,7 +91,7 @@ class Joiner:
                 if own in ranges and described.kinds[other] == "integer"
             )
         )
-        values = [self._read(reading, side).label(reading.name) for reading in readings]
+        values = [self._read(field, side).label(field.name) for field in fields]
         unique = described.is_unique({other for _, other in join.keys})
         if not join.valid_from and (unique or not self.expect_duplicates):
             return query.add_columns(*values).subquery()
@@ -102,44 +100,35 @@ class Joiner:
         query = query.where(sa.tuple_(*keys).in_(needed))
         query = query.add_columns(
             *(
-                _agreed(r, v, described.kinds[r.column]).label(r.name)
-                for r, v in zip(readings, values, strict=True)
+                _agreed(self.dialect, r, v, described.kinds[r.column]).label(r.name)
+                for r, v in zip(fields, values, strict=True)
             )
         )
         if not join.valid_from:
             return query.group_by(*keys).subquery()
-        since = sa.func.coalesce(side.c[join.valid_from], sa.literal_column("'-infinity'"))
+        since = sa.func.coalesce(
+            side.c[join.valid_from], sa.literal_column(self.dialect.earliest_time)
+        )
         until = sa.func.lead(since).over(partition_by=keys, order_by=since)
         query = query.add_columns(since.label("since"), until.label("until"))
         return query.group_by(*keys, since).subquery()
 
     def _in_side_terms(self, relation: str, moment: Expression, valid_from: str) -> Expression:
         """The decision's time, comparable with `valid_from` whatever the connection's zone."""
-        zone = zone_of(self.plan, self.relations[relation], valid_from, relation, "valid_from")
+        zone = self.timeline.zone_of(self.relations[relation], valid_from, relation, "valid_from")
         if zone and not self.timeline.zone:
-            return sa.func.timezone(zone.key, moment)
+            return self.dialect.in_zone(moment, zone)
         if self.timeline.zone and not zone:
-            return sa.func.timezone(self.timeline.zone.key, sa.cast(moment, sa.DateTime))
+            return self.dialect.in_zone(sa.cast(moment, sa.DateTime), self.timeline.zone)
         return moment
 
 
-def _agreed(reading: Field, value: Expression, kind: SqlType) -> Expression:
+def _agreed(dialect: Dialect, field: Field, value: Expression, kind: SqlType) -> Expression:
     """The one value that a key's rows state, or the mark of a conflict. Blanks state nothing."""
-    if reading.scaled:
+    if field.scaled:
         return sa.case((sa.func.min(value) == sa.func.max(value), sa.func.min(value)))
-    text = sa.func.nullif(sa.func.btrim(as_text(value), _BLANKS), "")
-    one_spelling = reading.bands or reading.digits or kind == "integer"
-    folded = (text if one_spelling else _folded(text)).collate("C")
-    agreed = sa.func.min(text.collate("C"))
+    text = sa.func.nullif(dialect.trimmed(as_text(value)), "")
+    one_spelling = field.bands or field.digits or kind == "integer"
+    folded = dialect.bytewise(text if one_spelling else dialect.folded(text))
+    agreed = sa.func.min(dialect.bytewise(text))
     return sa.case((sa.func.min(folded) != sa.func.max(folded), CONFLICTING), else_=agreed)
-
-
-def _folded(trimmed: Expression) -> Expression:
-    """As `values.fold`, short of its Unicode rules, which depend on the server's encoding."""
-    text = sa.func.lower(trimmed)
-    return sa.case(
-        (text == "true", "1"),
-        (text == "false", "0"),
-        (text.regexp_match(_PLAIN_NUMBER), as_text(sa.func.trim_scale(sa.cast(text, sa.Numeric)))),
-        else_=sa.func.regexp_replace(text, r"\s+", " ", "g"),
-    )

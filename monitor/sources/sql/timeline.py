@@ -8,48 +8,47 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import array
 
+from monitor.config import Monitor
 from monitor.core.errors import InputError
 from monitor.core.windows import Cursor, Window
 from monitor.sources.plan import Plan
-from monitor.sources.sql.expressions import Expression, as_text
-from monitor.sources.sql.relations import SqlTable
-from monitor.sources.verify import EARLIEST, LATEST
-
-
-def zone_of(plan: Plan, relation: SqlTable, column: str, *keys: str) -> ZoneInfo | None:
-    """The zone that a time column is written in; None if it holds instants."""
-    monitor, kind = plan.monitor, relation.kinds[column]
-    subject = f"{monitor.place(*keys)}: {relation.label}.{column}"
-    if kind not in ("instant", "naive", "date"):
-        raise InputError(
-            f"{subject} is not a timestamp or a date. Name another column, or convert it in a "
-            "query: or a view."
-        )
-    if kind == "instant":
-        return None
-    if kind == "naive" and not monitor.source.timezone:
-        raise InputError(
-            f"{subject} has no time zone. Say which zone it is written in with source.timezone, "
-            "as in timezone: UTC."
-        )
-    return ZoneInfo(monitor.source.timezone) if monitor.source.timezone else monitor.zone
+from monitor.sources.snapshot import EARLIEST, LATEST
+from monitor.sources.sql.dialect import Dialect, Expression, SqlTable, as_text
 
 
 class Timeline:
     """Bounds are converted to the column's own terms, never the reverse, so its index is used."""
 
-    def __init__(self, plan: Plan, log: SqlTable) -> None:
+    def __init__(self, dialect: Dialect, monitor: Monitor, plan: Plan, log: SqlTable) -> None:
+        self._dialect, self._monitor = dialect, monitor
         self._time, self._id = plan.time, plan.id or plan.time
         self._text_id = log.kinds[self._id] == "text"
-        self.zone = zone_of(plan, log, plan.time, "source", "time")
-        start = plan.monitor.window.start
-        self._start = plan.monitor.instant(start) if start else EARLIEST
+        self.zone = self.zone_of(log, plan.time, "source", "time")
+        self._start = plan.start or EARLIEST
+
+    def zone_of(self, relation: SqlTable, column: str, *keys: str) -> ZoneInfo | None:
+        """The zone that a time column is written in; None if it holds instants."""
+        monitor, kind = self._monitor, relation.kinds[column]
+        subject = f"{monitor.place(*keys)}: {relation.label}.{column}"
+        if kind not in ("instant", "naive", "date"):
+            raise InputError(
+                f"{subject} is not a timestamp or a date. Name another column, or convert it "
+                "in a query: or a view."
+            )
+        if kind == "instant":
+            return None
+        if kind == "naive" and not monitor.source.timezone:
+            raise InputError(
+                f"{subject} has no time zone. Say which zone it is written in with "
+                "source.timezone, as in timezone: UTC."
+            )
+        return ZoneInfo(monitor.source.timezone) if monitor.source.timezone else monitor.zone
 
     def native(self, instant: datetime) -> datetime:
         return instant.astimezone(self.zone).replace(tzinfo=None) if self.zone else instant
 
     def instant(self, value: datetime | date) -> datetime:
-        """A repeated hour is read as standard time, as Postgres reads it."""
+        """A repeated hour is read as standard time, as a database reads it."""
         moment = _as_datetime(value)
         return (moment.replace(tzinfo=self.zone, fold=1) if self.zone else moment).astimezone(UTC)
 
@@ -75,8 +74,11 @@ class Timeline:
         if windows[0].through:
             ends = [self._through(log, window.through) for window in windows if window.through]
             return sa.case(*((end, index) for index, end in enumerate(ends)))
-        starts = accumulate((self.native(window.start) for window in windows), max)
-        return sa.func.width_bucket(log.c[self._time], array(list(starts))) - 1
+        starts = list(accumulate((self.native(window.start) for window in windows), max))
+        moment = log.c[self._time]
+        if self._dialect.supports_arrays:
+            return sa.func.width_bucket(moment, array(starts)) - 1
+        return sa.case(*reversed([(moment >= start, at) for at, start in enumerate(starts)]))
 
     def cuts(
         self, log: sa.FromClause, after: Cursor | None, before: datetime, size: int
@@ -125,7 +127,7 @@ class Timeline:
 
     def _ordered_id(self, log: sa.FromClause) -> Expression:
         # A stored boundary must mean the same after the server's collation library is upgraded.
-        return log.c[self._id].collate("C") if self._text_id else log.c[self._id]
+        return self._dialect.bytewise(log.c[self._id]) if self._text_id else log.c[self._id]
 
 
 def _as_datetime(value: datetime | date) -> datetime:

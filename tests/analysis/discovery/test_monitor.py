@@ -129,7 +129,7 @@ def test_a_configuration_that_cannot_work_is_explained(files, keys, message):
 def test_an_audits_page_shows_findings_as_text(loans):
     frame = loans.assign(sex=["f", "m"] * 2_000).rename(columns={"region": "<b>region"})
     request = AuditOptions({"sex": None}, decision="decision", favorable="1", outcome="repaid")
-    audit = run_audit(request, lambda _: frame_table(frame, ReadOptions()), "loans")
+    audit = run_audit(request, frame_table(frame, ReadOptions()))
     found = audit_discovery(audit)
     assert found.features == ["<b>region", "debt", "tenure"]
     page = audit_page(audit, "loans", min_cell=10, discovery=found)

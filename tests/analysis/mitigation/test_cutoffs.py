@@ -54,7 +54,9 @@ def test_an_objective_weighs_distances_from_parity(text, combine, expected):
 @pytest.mark.parametrize("code", FORMULAS)
 def test_the_search_and_the_metrics_share_each_formula(code):
     expected = estimate(code, Comparison("f", "d", "a", D, A)).value
-    assert FORMULAS[code](tallies([D]), tallies([A])) == pytest.approx([expected])
+    assert FORMULAS[code].of_counts(
+        *(Confusion(*tallies([own])) for own in (D, A))
+    ) == pytest.approx([expected])
 
 
 @pytest.mark.parametrize("text", ["", "DPL", "DPLL", "0*DI", "x*DI", "nan*DI", "DI,di", "DI:apr"])

@@ -15,7 +15,8 @@ from monitor.analysis.mitigation.cutoffs.from_store import read_store
 from monitor.analysis.mitigation.objective import parse_objective
 from monitor.config import load_config
 from monitor.store.connection import Store
-from monitor.store.reading import Selection
+from monitor.store.history import Selection
+from tests.outputs.report.pages import Page
 from tests.project import day
 
 FLAGS = ("--score", "score", "--outcome", "repaid", "--facet", "g=a")
@@ -83,6 +84,8 @@ def test_every_format_carries_the_note_on_cutoffs_by_group(files, on):
     for name in ("a.html", "a.svg", "a.png"):
         files.ok(*arguments, "-o", files.folder / name)
     page = (files.folder / "a.html").read_text()
+    assert Page(page).table("choices", "Each group")
+    assert '<p class="note">Cutoffs were tuned on' in page
     assert "<svg" in page
     assert "<b>[red]" not in page
     assert "unlawful" in page

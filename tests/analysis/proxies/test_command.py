@@ -76,7 +76,7 @@ class TestOnTheBaseInstall:
         request = AuditOptions(
             {"sex": None}, decision="income", favorable="> 0", features=["hours"]
         )
-        audit = run_audit(request, lambda _: frame_table(applicants, ReadOptions()), "people")
+        audit = run_audit(request, frame_table(applicants, ReadOptions()))
         expected = files.json("proxies", path, "--facet", "sex", "--feature", "hours")
         assert run.audit_proxies(audit).records == expected
 

@@ -101,6 +101,10 @@ def test_bad_arguments_are_explained(applicants, options, words):
         search(applicants, **options)
 
 
-def test_a_model_without_shap_names_the_extra(applicants, base_install):
-    with pytest.raises(monitor.InputError, match=r'pip install "\.\[shap\]"'):
-        search(applicants, model=len)
+def test_a_model_is_explained_with_no_extra_and_a_product_is_shared_exactly(base_install):
+    # For x * y, x gets (x - mean x) * (y + mean y) / 2 where the two are independent, as here.
+    frame = pd.DataFrame({"x": [0.0, 2.0] * 24, "y": [1.0, 1.0, 3.0, 3.0] * 12})
+    frame["sex"] = np.where(frame["x"] == 0, "female", "male")
+    found, _ = search(frame, ["x", "y"], model=lambda rows: rows["x"] * rows["y"])
+    assert list(found.loc[["x", "y"], "importance"]) == pytest.approx([2, 1], abs=1e-9)
+    assert list(found.loc[["x", "y"], "gap"]) == pytest.approx([4, 0], abs=1e-9)

@@ -5,11 +5,9 @@ import re
 
 import pandas as pd
 
-from monitor.analysis.audit.options import AuditOptions
+from monitor.analysis.audit.options import AuditOptions, open_file
 from monitor.analysis.audit.run import run_audit
 from monitor.outputs.report.page import audit_page
-from monitor.sources.files.log import open_tables
-from monitor.sources.plan import LOG
 
 
 def text(markup):
@@ -61,5 +59,5 @@ def audited(folder, frame, *facets, min_cell=10, **options):
     frame.to_csv(path, index=False)
     binary = {} if "kind" in options else {"favorable": "1"}
     request = AuditOptions(dict.fromkeys(facets), **({"decision": "decision"} | binary | options))
-    audit = run_audit(request, lambda monitor: open_tables(monitor, "--")[LOG], str(path))
+    audit = run_audit(request, open_file(path, request))
     return Page(audit_page(audit, path.name, min_cell=min_cell))

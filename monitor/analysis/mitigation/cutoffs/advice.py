@@ -38,7 +38,7 @@ ALWAYS = ("DPPL", "DI", "EO")  # so that a gain on one metric can't hide a loss 
 
 
 def advise(
-    evidence: LoggedScores,
+    scored: LoggedScores,
     objective: Objective,
     held_out: float,
     seed: int,
@@ -46,33 +46,33 @@ def advise(
     training: bool = False,
 ) -> Record:
     """The whole answer, as `--format json` prints it."""
-    warnings = [*evidence.warnings, *examine(evidence)]
-    tuning, held = evidence.split(held_out, seed)
+    warnings = [*scored.warnings, *examine(scored)]
+    tuning, held = scored.split(held_out, seed)
     if not all(part.counted.counts[..., [GOOD, BAD]].any() for part in (tuning, held)):
         raise InputError(
             "Too few rows have outcomes to tune on some and report on others. Add more."
         )
-    references = [facet.reference for facet in evidence.facets]
-    found = search(tuning.counted, references, objective, current=evidence.cutoff)
-    gauge = Evaluator(held, evidence.facets, objective, found.judged)
+    references = [facet.reference for facet in scored.facets]
+    found = search(tuning.counted, references, objective, current=scored.cutoff)
+    evaluator = Evaluator(held, scored.facets, objective, found.judged)
     frontiers = {"single": found.single, "by_group": found.by_group}
 
     def point(choice: Choice) -> Record:
-        return gauge.overall(choice) | _rule(choice, evidence.facets)
+        return evaluator.overall(choice) | _rule(choice, scored.facets)
 
     def chosen(frontier: Frontier) -> Record:
         return point(frontier.best) | {
             "meets_floor": frontier.meets_floor,
             "implied_floor": frontier.implied_floor,
-            "groups": list(gauge.groups(frontier.best)),
+            "groups": list(evaluator.groups(frontier.best)),
         }
 
     best = {kind: own and chosen(own) for kind, own in frontiers.items()}
-    everyone = gauge.tallies(None).sum(axis=1)
-    now = {"cutoff": evidence.cutoff, "nearly_constant": nearly_constant(everyone)}
+    everyone = evaluator.tallies(None).sum(axis=1)
+    now = {"cutoff": scored.cutoff, "nearly_constant": nearly_constant(everyone)}
     advice: Record = {
-        "name": evidence.name,
-        "score": evidence.score,
+        "name": scored.name,
+        "score": scored.score,
         "low_is_favorable": held.counted.low_is_favorable,
         "objective": {
             "formula": str(objective),
@@ -80,10 +80,10 @@ def advise(
             "combine": objective.combine,
             "min_accuracy": objective.min_accuracy,
         },
-        "metrics": gauge.codes,
+        "metrics": evaluator.codes,
         "split": {"tuning_rows": tuning.size, "held_out_rows": held.size, "seed": seed},
         "constant_accuracy": constant_accuracy(everyone),
-        "before": gauge.overall(None) | now | {"groups": list(gauge.groups(None))},
+        "before": evaluator.overall(None) | now | {"groups": list(evaluator.groups(None))},
         "after": best[found.best.kind],
         **best,
         "frontier": {
@@ -92,7 +92,7 @@ def advise(
         },
     }
     if training:
-        tuned = replace(gauge, rows=tuning)
+        tuned = replace(evaluator, rows=tuning)
         advice["training"] = {
             "before": tuned.overall(None),
             "after": tuned.overall(found.best),
@@ -101,7 +101,7 @@ def advise(
     return advice | {
         "summary": summary(advice),
         "warnings": [*warnings, *cautions(advice)],
-        "notes": [*evidence.notes, *_unknown(evidence), *_method(advice, len(found.judged))],
+        "notes": [*scored.notes, *_unknown(scored), *_method(advice, len(found.judged))],
         "legal_note": LEGAL_NOTE,
     }
 
@@ -140,11 +140,11 @@ def _rule(choice: Choice, facets: Sequence[CodedFacet]) -> Record:
     }
 
 
-def _unknown(evidence: LoggedScores) -> list[str]:
-    counted = evidence.rows.counted
+def _unknown(scored: LoggedScores) -> list[str]:
+    counted = scored.rows.counted
     return [
         f"{rows:,.0f} rows have no {facet.name}. They count in accuracy, and in no group of it."
-        for codes, facet in zip(counted.cells.T, evidence.facets, strict=True)
+        for codes, facet in zip(counted.cells.T, scored.facets, strict=True)
         if (rows := counted.counts[codes == NO_GROUP].sum())
     ]
 

@@ -2,12 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from monitor.analysis.audit.options import AuditOptions, as_monitor
-from monitor.analysis.audit.run import ask_for_favorable, check_columns, data_warnings
+from monitor.analysis.audit.options import (
+    AuditOptions,
+    as_spec,
+    ask_for_favorable,
+    check_columns,
+    open_file,
+)
+from monitor.analysis.audit.run import data_warnings
 from monitor.analysis.mitigation.cutoffs.histogram import NO_GROUP, Histogram, histogram
 from monitor.analysis.mitigation.cutoffs.scores import (
     CodedFacet,
@@ -20,14 +27,13 @@ from monitor.core.cube import State
 from monitor.core.errors import InputError
 from monitor.core.values import find_column, fold
 from monitor.core.wording import quoted
-from monitor.metrics.compare import largest_groups, references_for
+from monitor.metrics.compare import references_in
 from monitor.metrics.spec import Decision
 from monitor.sources.files import frames
 from monitor.sources.files.formats import Table
-from monitor.sources.files.log import open_tables
-from monitor.sources.files.snapshot import CountedTable, count_table
 from monitor.sources.meanings import group_reader, read_category, state_reader
-from monitor.sources.plan import LOG, Field
+from monitor.sources.plan import Field
+from monitor.sources.population import CountedTable, count_table
 
 DEFAULT_CUTOFF = 0.5
 
@@ -36,14 +42,13 @@ Decoder = Callable[[str | None], float]
 
 def read_file(request: AuditOptions, path: str, cutoff: float | None, *, low: bool) -> LoggedScores:
     """With a decision column and no `cutoff`, the logged decisions are the current ones."""
-    bare = replace(request, score=None, favorable="?", outcome_favorable=None, unfavorable=None)
-    table = open_tables(as_monitor(bare, path), "--")[LOG]
+    table = open_file(Path(path), request)
     check_columns(request, table)
     request, notes = _with_favorable(request, table)
-    flat = count_table(as_monitor(replace(request, score=None), path), table)
-    facets, name = _facets(flat, table), find_column(request.score or "", table.columns) or ""
+    whole = count_table(as_spec(replace(request, score=None)), table)
+    facets, name = _facets(whole, table), find_column(request.score or "", table.columns) or ""
     logged = bool(request.decision) and cutoff is None
-    score, outcome, *codes = _columns(flat, table, name, facets, logged=logged)
+    score, outcome, *codes = _columns(whole, table, name, facets, logged=logged)
     if not (scored := np.isfinite(score)).any():
         raise InputError(f"--score is {quoted(name)}, which holds no numbers. Name another column.")
     if not scored.all():
@@ -63,7 +68,7 @@ def read_file(request: AuditOptions, path: str, cutoff: float | None, *, low: bo
         counted = histogram(score, outcome, groups, keep=[cutoff], low_is_favorable=low)
         rows = at_cutoff(counted, cutoff)
     return LoggedScores(
-        table.name, name, facets, rows, cutoff, notes, list(data_warnings(flat, table))
+        table.name, name, facets, rows, cutoff, notes, list(data_warnings(whole, table))
     )
 
 
@@ -88,11 +93,11 @@ def _with_favorable(request: AuditOptions, table: Table) -> tuple[AuditOptions, 
     return replace(request, outcome_favorable="1"), [note]
 
 
-def _facets(flat: CountedTable, table: Table) -> list[CodedFacet]:
-    monitor, found = flat.reader.plan.monitor, []
-    references = references_for(monitor, largest_groups(monitor, flat.cube))
-    for name in monitor.facets:
-        groups = sorted(flat.cube.groups(name))
+def _facets(whole: CountedTable, table: Table) -> list[CodedFacet]:
+    spec, found = whole.reader.plan.spec, []
+    references = references_in(spec, whole.cube)
+    for name in spec.facets:
+        groups = sorted(whole.cube.groups(name))
         if len(groups) < 2:
             raise InputError(
                 f"--facet {quoted(name)} gives fewer than two groups in {table.name}, so there is "
@@ -103,26 +108,26 @@ def _facets(flat: CountedTable, table: Table) -> list[CodedFacet]:
 
 
 def _columns(
-    flat: CountedTable, table: Table, score: str, facets: list[CodedFacet], *, logged: bool
+    whole: CountedTable, table: Table, score: str, facets: list[CodedFacet], *, logged: bool
 ) -> list[Floats]:
     """The score, the outcome, each facet's codes and, if `logged`, the decision."""
-    plan, monitor = flat.reader.plan, flat.reader.plan.monitor
+    plan, spec = whole.reader.plan, whole.reader.plan.spec
     assert plan.outcome is not None
-    assert monitor.outcome is not None
+    assert spec.outcome is not None
 
-    def verdict(section: Decision) -> Decoder:
+    def decoder(section: Decision) -> Decoder:
         read = state_reader(section, State.MISSING)
         return lambda raw: {State.FAVORABLE: 1, State.UNFAVORABLE: 0}.get(read(raw), np.nan)
 
     def code(facet: CodedFacet) -> Decoder:
-        read = group_reader(monitor.facets[facet.name])
+        read = group_reader(spec.facets[facet.name])
         codes: dict[str | None, int] = {group: i for i, group in enumerate(facet.groups)}
         return lambda raw: codes.get(read(raw)[0], NO_GROUP)
 
-    wanted: list[tuple[Field, Decoder]] = [(plan.outcome, verdict(monitor.outcome))]
+    wanted: list[tuple[Field, Decoder]] = [(plan.outcome, decoder(spec.outcome))]
     wanted += [(plan.facets[facet.name], code(facet)) for facet in facets]
-    wanted += [(plan.decision, verdict(monitor.decision))] * logged
-    names = list(dict.fromkeys([score, *(reading.column for reading, _ in wanted)]))
+    wanted += [(plan.decision, decoder(spec.decision))] * logged
+    names = list(dict.fromkeys([score, *(field.column for field, _ in wanted)]))
     parts = [
         [chunk.numbers(score), *(_decoded(frames.read(chunk, r), how) for r, how in wanted)]
         for chunk in table.chunks(names)

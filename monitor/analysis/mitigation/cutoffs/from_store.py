@@ -1,15 +1,12 @@
 """A stored period's scores, from the histograms in its cubes. The source is not read."""
 
-import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
-import sqlalchemy as sa
 
 from monitor.analysis.mitigation.cutoffs.histogram import NO_GROUP, Histogram
 from monitor.analysis.mitigation.cutoffs.scores import (
@@ -21,29 +18,22 @@ from monitor.analysis.mitigation.cutoffs.scores import (
     ranking,
 )
 from monitor.analysis.mitigation.objective import Objective, tallies
-from monitor.config import Monitor
 from monitor.core import wording
 from monitor.core.cube import SCORE, UNDIVIDED, Cube, Margin
 from monitor.core.errors import InputError
+from monitor.core.results import Record
 from monitor.core.values import fold
 from monitor.core.wording import listed, quoted
 from monitor.metrics.compare import (
     one_sided_outcomes,
     reference_of,
-    references_for,
     with_assumed_outcomes,
 )
 from monitor.metrics.comparison import Confusion
+from monitor.metrics.spec import Spec
 from monitor.sources.plan import SMALLEST_BIN, STORED_DIGITS
 from monitor.store.connection import Store
-from monitor.store.reading import (
-    Selection,
-    alert_records,
-    last_scan,
-    read_definitions,
-    read_windows,
-    stored_monitor,
-)
+from monitor.store.history import History, Selection
 
 
 def read_store(
@@ -57,11 +47,11 @@ def read_store(
     low: bool,
 ) -> LoggedScores:
     """With no `cutoff`, the logged decisions are the current ones."""
-    monitor, references, recorded, notes = _pool(store, name, wanted)
-    cube, logged = with_assumed_outcomes(monitor, recorded), Confusion.of(recorded.total)
+    spec, references, recorded, notes = _pool(store, name, wanted)
+    cube, logged = with_assumed_outcomes(spec, recorded), Confusion.of(recorded.total)
     if why := one_sided_outcomes(logged, Confusion(), cube is not recorded):
-        raise not_identifiable(why.partition(": ")[2])
-    facet = _facet(monitor, cube, references, facets, objective, notes)
+        raise not_identifiable(why.detail)
+    facet = _facet(spec, cube, references, facets, objective, notes)
     rows = _rows(cube.margins.get((facet.name, SCORE), {}), facet, name)
     if unscored := cube.rows - rows.size:
         notes.append(f"{unscored:,} rows have no score or no valid decision, and are left out.")
@@ -79,68 +69,64 @@ def read_store(
         edge = float(edges[np.abs(edges - cutoff).round(12).argmin()])
         notes += [f"--cutoff {cutoff:g} is taken as {edge:g}, the nearest edge."] * (edge != cutoff)
         rows, cutoff = at_cutoff(rows.counted, edge), edge
-    return LoggedScores(name, monitor.score or "", [facet], rows, cutoff, notes)
+    return LoggedScores(name, spec.score or "", [facet], rows, cutoff, notes)
 
 
 def _pool(
     store: Store, name: str, wanted: Selection
-) -> tuple[Monitor, dict[str, str], Cube, list[str]]:
+) -> tuple[Spec, dict[str, str], Cube, list[str]]:
     pooled, used, skipped = Cube(), [], Counter[str]()
-    with store.reading() as connection:
-        scan = last_scan(connection, name, None)
-        monitor = stored_monitor(name, read_definitions(connection, scan))
-        _require_scores(monitor)
-        wanted, since = _since_the_change(connection, scan, wanted)
-        for row in read_windows(connection, scan, wanted):
-            if row.extraction_fingerprint != scan.extraction_fingerprint:
+    with store.reading() as view:
+        history = view.require_history(name)
+        spec, references = history.settings[0], history.references
+        _require_scores(spec, name)
+        wanted, since = _since_the_change(history, view.alerts([name]), wanted)
+        for row in history.windows(wanted):
+            if not row.comparable:
                 skipped["counted under an earlier configuration"] += 1
             elif not row.mature:
                 skipped["whose outcomes are not yet due"] += 1
             else:
-                cube = Cube.decode(row.cube)
+                cube = row.cube
                 kept = {k: own for k, own in cube.margins.items() if k[1] in (UNDIVIDED, SCORE)}
                 pooled += Cube(cube.total, kept)
-                used.append(
-                    [e.astimezone(monitor.zone) for e in (row.window_start, row.window_end)]
-                )
+                used.append((row.start, row.end))
     notes = [f"Left out: {wording.counted(n, 'window')} {why}." for why, n in skipped.items()]
     if not pooled.rows:
         problem = f"{name} has no mature window with rows in that period."
         raise InputError(" ".join([problem, *notes, "Name another with --from and --to."]))
     period = wording.period(used[0][0], used[-1][1])
     notes.insert(0, f"From {wording.counted(len(used), 'mature window')}, {period}.{since}")
-    return monitor, references_for(monitor, json.loads(scan.default_references)), pooled, notes
+    return spec, references, pooled, notes
 
 
 def _since_the_change(
-    connection: sa.Connection, scan: Any, wanted: Selection
+    history: History, alerts: Iterable[Record], wanted: Selection
 ) -> tuple[Selection, str]:
     """Windows from before a firing alert's change would dilute the gap that is to be mended."""
-    firing = [a["explanation"] for a in alert_records(connection, [scan.monitor]) if a["active"]]
+    firing = [a["explanation"] for a in alerts if a["active"]]
     starts = [datetime.fromisoformat(own["began"]["at"]) for own in firing if own and own["began"]]
     if wanted.start or wanted.end or not starts:
         return wanted, ""
     since = replace(wanted, start=max(starts))
-    if any(row.mature for row in list(read_windows(connection, scan, since))):
+    if any(row.mature for row in list(history.windows(since))):
         return since, " That is since the change behind a firing alert; --from names another start."
     return wanted, " All are from before the change behind a firing alert, and don't show it."
 
 
-def _require_scores(monitor: Monitor) -> None:
-    keys = {"score": monitor.score, "outcome": monitor.outcome, "facets": monitor.facets}
+def _require_scores(spec: Spec, name: str) -> None:
+    keys = {"score": spec.score, "outcome": spec.outcome, "facets": spec.facets}
     if lacking := next((key for key, value in keys.items() if not value), None):
         raise InputError(
-            f'{monitor.name} was scanned with no {lacking}. Add "{lacking}:" to the monitor and '
+            f'{name} was scanned with no {lacking}. Add "{lacking}:" to the monitor and '
             "run `biasmon scan`, or export the rows and name the file."
         )
-    if monitor.decision.type != "binary":
-        raise InputError(
-            f"The decision of {monitor.name} is not binary, so it has no cutoff. Name a file."
-        )
+    if spec.decision.type != "binary":
+        raise InputError(f"The decision of {name} is not binary, so it has no cutoff. Name a file.")
 
 
 def _facet(
-    monitor: Monitor,
+    spec: Spec,
     cube: Cube,
     references: Mapping[str, str],
     asked: Mapping[str, str | None],
@@ -148,13 +134,13 @@ def _facet(
     notes: list[str],
 ) -> CodedFacet:
     """One facet: cubes hold no cross product, so one's cutoffs can't be traced to another."""
-    if len(asked) > 1 or not set(asked) <= set(monitor.all_facets):
+    if len(asked) > 1 or not set(asked) <= set(spec.all_facets):
         raise InputError(
             f"--facet is {listed(asked)}, but the store keeps each facet apart. Name one of "
-            f"{listed(monitor.all_facets, last='or')}, or export the rows and name the file."
+            f"{listed(spec.all_facets, last='or')}, or export the rows and name the file."
         )
-    names = list(asked or monitor.facets)
-    if inferred := [name for name in names if name in monitor.estimators]:
+    names = list(asked or spec.facets)
+    if inferred := [name for name in names if name in spec.estimators]:
         why = "nobody's group is known, and bins of scores are too thin to correct"
         if inferred == names:
             raise InputError(f"{listed(inferred)} is inferred: {why}. Use a recorded facet.")
@@ -162,9 +148,7 @@ def _facet(
     found: dict[str, tuple[float, CodedFacet]] = {}
     for name in (name for name in names if name not in inferred):
         counts = {g: tallies([Confusion.of(own)]) for g, own in sorted(cube.groups(name).items())}
-        reference = fold(asked.get(name) or "") or reference_of(
-            monitor.all_facets[name], references
-        )
+        reference = fold(asked.get(name) or "") or reference_of(spec.all_facets[name], references)
         if reference in counts and len(counts) > 1:
             far = [objective.of_group(own, counts[reference])[0] for own in counts.values()]
             facet = CodedFacet(name, list(counts), list(counts).index(reference))
@@ -177,7 +161,7 @@ def _facet(
     if not found:
         raise InputError("No facet has its reference and another group then. Name another period.")
     chosen = max(found, key=lambda name: found[name][0])
-    if others := [name for name in monitor.facets if name not in (chosen, *inferred)]:
+    if others := [name for name in spec.facets if name not in (chosen, *inferred)]:
         notes.append(
             f"Only {quoted(chosen)}{'' if asked else ', the facet furthest from parity,'} is "
             f"examined, as the store keeps each apart. The effect on {listed(others)} is not "

@@ -10,6 +10,7 @@ from monitor.analysis.mitigation.cutoffs.histogram import BAD, GOOD, UNKNOWN, Hi
 from monitor.core.arrays import Floats
 from monitor.core.errors import InputError
 from monitor.core.wording import quoted
+from monitor.metrics.statistics import delong
 
 _SURE, _LIKELY = 3, 2  # standard errors
 _LEAK_RATIO, _FEWEST_EXPECTED = 20, 10
@@ -75,7 +76,7 @@ def ranking(first: Floats, second: Floats) -> tuple[float, float]:
     m, n = first.sum(), second.sum()
     if not m or not n:
         return 0.5, 0.0
-    auc = float(first @ (second.cumsum() - second / 2) / (m * n))
+    auc, _ = delong([(first, second)])
     return auc, (auc - 0.5) / sqrt((m + n + 1) / (12 * m * n))
 
 
@@ -86,12 +87,12 @@ def not_identifiable(why: str) -> InputError:
     )
 
 
-def examine(evidence: LoggedScores) -> Iterator[str]:
+def examine(scored: LoggedScores) -> Iterator[str]:
     """Warnings. It raises where any figure would mislead."""
-    counted, score = evidence.rows.counted, evidence.score
+    counted, score = scored.rows.counted, scored.score
     bins = counted.counts.sum(axis=0)
     good, bad = bins[:, GOOD], bins[:, BAD]
-    for codes, facet in zip(counted.cells.T, evidence.facets, strict=True):
+    for codes, facet in zip(counted.cells.T, scored.facets, strict=True):
         lacking = {
             group: why
             for code, group in enumerate(facet.groups)

@@ -19,7 +19,7 @@ def summary(advice: Record) -> str:
         f"{code} goes from {_of(before, code)} to {_of(after, code)}"
         for code in objective["weights"]
     ]
-    doubt = "There is no clear disparity to mend. "
+    problem = "There is no clear disparity to mend. "
     needless = all(_may_be_parity(before, code) for code in objective["weights"])
     low, high = map(signed, after["intervals"]["accuracy_change"])
     how = "cutoffs by group" if after["kind"] == "by_group" else "a single cutoff"
@@ -29,7 +29,7 @@ def summary(advice: Record) -> str:
         lead += f"accurate choice, {how}"
     constant = " It gives nearly everyone the same decision, so it is no fix."
     return (
-        f"{doubt * needless}{lead}, {', '.join(moves)}, and accuracy from "
+        f"{problem * needless}{lead}, {', '.join(moves)}, and accuracy from "
         f"{number(before['accuracy'])} to {number(after['accuracy'])} (95% interval of the change: "
         f"{low} to {high}).{constant * after['nearly_constant']}"
     )

@@ -17,7 +17,7 @@ from monitor.analysis.mitigation.objective import (
 )
 from monitor.core.arrays import Floats, Indexes, Mask
 from monitor.core.results import Estimate
-from monitor.metrics.statistics import DRAWS, SEED, Rate, wilson
+from monitor.metrics.statistics import DRAWS, SEED, Rate, percentiles, wilson
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +36,10 @@ class Contrast:
         if not np.isfinite(value):
             return Estimate()
         # A draw in which the objective is undefined could lie on either side.
-        low, high = (
-            float(np.sort(np.where(np.isnan(drawn), fill, drawn))[index])
-            for fill, index in ((-np.inf, DRAWS // 40), (np.inf, -1 - DRAWS // 40))
+        least, most = (
+            np.sort(np.where(np.isnan(drawn), fill, drawn)) for fill in (-np.inf, np.inf)
         )
+        low, high = percentiles(least)[0], percentiles(most)[1]
         if not np.isfinite([low, high]).all():
             return Estimate(value)
         return Estimate(value, min(low, value), max(high, value))

@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from monitor.analysis.audit.options import AuditOptions, as_monitor
-from monitor.analysis.audit.run import Audit, ask_for_favorable, check_columns, run_audit
-from monitor.config import Monitor
+from monitor.analysis.audit.options import AuditOptions, check_complete
+from monitor.analysis.audit.run import Audit, run_audit
 from monitor.core.arrays import Floats, Indexes, Mask
 from monitor.core.cube import State
 from monitor.core.errors import InputError
-from monitor.core.results import Record
+from monitor.core.results import Record, Why
 from monitor.core.values import find_column, fold
 from monitor.core.wording import listed, suggestion
 from monitor.metrics.catalogue import METRICS
 from monitor.metrics.comparison import Comparison
+from monitor.metrics.spec import Spec
 from monitor.sources.files import frames
 from monitor.sources.files.formats import ReadOptions, Table, frame_table
 from monitor.sources.meanings import group_reader, state_reader
@@ -70,28 +70,23 @@ class Labelled:
         return 0 if sides == [{"0"}, {"1"}] else 1
 
 
-def audit_outcomes(
-    request: AuditOptions, open_table: Callable[[Monitor], Table], path: str
-) -> Audit:
+def audit_outcomes(request: AuditOptions, table: Table) -> Audit:
     """The pre-training metrics, on every row."""
     if not request.outcome:
         raise InputError(f"Name the column of labels with {request.option('outcome')}.")
-    if not (request.favorable or request.outcome_favorable):
-        table = open_table(as_monitor(replace(request, favorable="?"), path))
-        check_columns(request, table)
-        raise ask_for_favorable(request, table, request.outcome, binary_only=True)
-    return run_audit(request, open_table, path)
+    check_complete(request, table, binary_only=True)
+    return run_audit(request, table)
 
 
 def read_labelled(request: AuditOptions, audit: Audit) -> Labelled:
     """From an audit of the outcomes alone, which has checked the columns and their values."""
-    plan, table = audit.flat.reader.plan, audit.table
-    states = _meanings(table, plan.decision, state_reader(plan.monitor.decision, State.INVALID))
+    plan, table = audit.plan, audit.table
+    states = _meanings(table, plan.decision, state_reader(plan.spec.decision, State.INVALID))
     kept = np.flatnonzero(states != State.INVALID)
     good = np.asarray(states[kept] == State.FAVORABLE)
     outcome = plan.decision.column
     _check_outcomes(request, outcome, good)
-    columns = {name: reading.column for name, reading in plan.facets.items()}
+    columns = {name: field.column for name, field in plan.facets.items()}
     if outcome in columns.values() or len(set(columns.values())) < len(columns):
         raise InputError(
             f"{request.option('facet')} names the outcome, or one column twice. Name each "
@@ -99,7 +94,7 @@ def read_labelled(request: AuditOptions, audit: Audit) -> Labelled:
         )
     strata = request.strata and find_column(request.strata, table.columns)
     texts = dict.fromkeys(filter(None, (*columns.values(), strata, outcome)))
-    banded = [reading.column for reading in plan.facets.values() if reading.bands]
+    banded = [field.column for field in plan.facets.values() if field.bands]
     written = read_columns(table, texts, banded).iloc[kept].reset_index(drop=True)
     references = {columns[name]: group for name, group in audit.references.items()}
     facets = {
@@ -121,9 +116,9 @@ def read_labelled(request: AuditOptions, audit: Audit) -> Labelled:
 
 def read_groups(plan: Plan, table: Table) -> pd.DataFrame:
     found = {}
-    for name, reading in plan.facets.items():
-        read = group_reader(plan.monitor.facets[name])
-        found[reading.column] = _meanings(table, reading, lambda raw, r=read: r(raw)[0])
+    for name, field in plan.facets.items():
+        read = group_reader(plan.spec.facets[name])
+        found[field.column] = _meanings(table, field, lambda raw, r=read: r(raw)[0])
     return pd.DataFrame(found, dtype="str")
 
 
@@ -166,8 +161,8 @@ def check_features(labelled: Labelled, features: Sequence[str], dropped: Sequenc
         )
 
 
-def _meanings(table: Table, reading: Field, read: Callable[..., Any]) -> NDArray[Any]:
-    raw = pd.concat(frames.read(chunk, reading) for chunk in table.chunks([reading.column]))
+def _meanings(table: Table, field: Field, read: Callable[..., Any]) -> NDArray[Any]:
+    raw = pd.concat(frames.read(chunk, field) for chunk in table.chunks([field.column]))
     codes, values = pd.factorize(raw)  # -1, and so the last meaning, for a missing value
     return np.array([read(value) for value in (*values, None)], object)[codes]
 
@@ -200,7 +195,7 @@ def audit_decisions(
     good: Mask,
     decided: Mask,
     codes: Sequence[str],
-    amend: Callable[[Monitor, Comparison], Comparison] | None = None,
+    amend: Callable[[Spec, Comparison], Comparison] | None = None,
 ) -> Audit:
     own = AuditOptions(
         request.facets,
@@ -214,7 +209,7 @@ def audit_decisions(
         as_flags=request.as_flags,
     )
     table = frame_table(frame.assign(**{_DECISION: decided, _OUTCOME: good}), ReadOptions())
-    return run_audit(own, lambda _: table, table.name, amend)
+    return run_audit(own, table, amend)
 
 
 def metric_records(audit: Audit, **labels: str) -> list[Record]:
@@ -222,5 +217,5 @@ def metric_records(audit: Audit, **labels: str) -> list[Record]:
     return [
         labels | {name: record[name] for name in METRIC_FIELDS}
         for record in audit.records
-        if not (record["reason"] or "").startswith("not configured")
+        if not Why.NOT_CONFIGURED.covers(record["reason"])
     ]

@@ -90,50 +90,52 @@ class Experiment:
         return contrast(decisions, good, sample.codes[rows], self.search.judged, objective)
 
 
-def drop(bench: Experiment) -> Mitigation | str:
-    inputs, training = bench.sample.inputs, bench.base.training
-    names = [n for n in inputs.columns if n in (*bench.sample.names, *bench.settings.drop)]
+def drop(experiment: Experiment) -> Mitigation | str:
+    inputs, training = experiment.sample.inputs, experiment.base.training
+    names = [
+        n for n in inputs.columns if n in (*experiment.sample.names, *experiment.settings.drop)
+    ]
     if not names:
         return "no facet is a feature, and no proxy is named to drop"
     if len(names) == len(inputs.columns):
         return "no feature would be left"
-    model = bench.fit(training, inputs.without(names, training.values))
+    model = experiment.fit(training, inputs.without(names, training.values))
     return Mitigation(model, training, f"without {series(names)}")
 
 
-def reweight(bench: Experiment) -> Mitigation:
-    plain = bench.unmitigated.training
+def reweight(experiment: Experiment) -> Mitigation:
+    plain = experiment.unmitigated.training
     weights = preprocessing.reweigh(plain.cells, plain.good)
     setting = f"weights from {weights.min():.2f} to {weights.max():.2f}"
-    if not weight_keyword(bench.learner.estimator):
+    if not weight_keyword(experiment.learner.estimator):
         setting += ", by resampling"
     training = replace(plain, weights=weights)
-    return Mitigation(bench.fit(training), training, setting, _left_alone(plain, least=1))
+    return Mitigation(experiment.fit(training), training, setting, _left_alone(plain, least=1))
 
 
-def smote(bench: Experiment) -> Mitigation:
-    plain, sample = bench.unmitigated.training, bench.sample
+def smote(experiment: Experiment) -> Mitigation:
+    plain, sample = experiment.unmitigated.training, experiment.sample
     coded = [r.column for r in sample.labelled.plan.facets.values() if not r.bands]
     categorical = [frame_column(plain.values, n) for n in coded if n in sample.inputs.columns]
     made, like = preprocessing.smote(
-        plain.values, plain.cells, plain.good, categorical, bench.settings.seed
+        plain.values, plain.cells, plain.good, categorical, experiment.settings.seed
     )
     rows = np.append(np.arange(len(plain.good)), like)
     values = pd.concat([plain.values, made], ignore_index=True)
     training = Training(values, plain.good[rows], plain.cells[rows])
     setting = f"{counted(len(made), 'synthetic row')} added"
-    return Mitigation(bench.fit(training), training, setting, _left_alone(plain, least=2))
+    return Mitigation(experiment.fit(training), training, setting, _left_alone(plain, least=2))
 
 
-def relabel(bench: Experiment) -> Mitigation | str:
-    base, cutoff = bench.base, bench.settings.cutoff
+def relabel(experiment: Experiment) -> Mitigation | str:
+    base, cutoff = experiment.base, experiment.settings.cutoff
     if not has_scores(base.model.estimator):
         return _NO_SCORES
     training = base.training
     if min(training.good.sum(), (~training.good).sum()) < _FOLDS:
         return "the training split has too few rows with one of the outcomes"
-    scores = _out_of_fold(bench, training)
-    real = len(bench.sample.splits.train)
+    scores = _out_of_fold(experiment, training)
+    real = len(experiment.sample.splits.train)
     pull = preprocessing.pulls(training.cells, scores[:real] >= cutoff)
     tried = [replace(base, setting="no margin did clearly better than none", note="")]
     for margin in _MARGINS:
@@ -142,19 +144,19 @@ def relabel(bench: Experiment) -> Mitigation | str:
             changed = counted((good != training.good).sum(), "label")
             own = replace(training, good=good)
             tried.append(
-                Mitigation(bench.fit(own), own, f"{changed} within {margin:g} of the cutoff")
+                Mitigation(experiment.fit(own), own, f"{changed} within {margin:g} of the cutoff")
             )
-    return tried[bench.tuned([own.model for own in tried]).best(bench.settings.objective)]
+    return tried[experiment.tuned([own.model for own in tried]).best(experiment.settings.objective)]
 
 
-def one_cutoff(bench: Experiment) -> Mitigation | str:
-    return _shifted(bench, bench.search.single)
+def one_cutoff(experiment: Experiment) -> Mitigation | str:
+    return _shifted(experiment, experiment.search.single)
 
 
-def group_cutoffs(bench: Experiment) -> Mitigation | str:
-    if (frontier := bench.search.by_group) is None:
+def group_cutoffs(experiment: Experiment) -> Mitigation | str:
+    if (frontier := experiment.search.by_group) is None:
         return "the tuning split has too few rows to give a group its own cutoff"
-    return _shifted(bench, frontier)
+    return _shifted(experiment, frontier)
 
 
 MITIGATIONS: dict[
@@ -169,10 +171,10 @@ MITIGATIONS: dict[
 }
 
 
-def _shifted(bench: Experiment, frontier: Frontier) -> Mitigation | str:
-    if not has_scores(bench.base.model.estimator):
+def _shifted(experiment: Experiment, frontier: Frontier) -> Mitigation | str:
+    if not has_scores(experiment.base.model.estimator):
         return _NO_SCORES
-    best, names = frontier.best, list(bench.sample.names.values())
+    best, names = frontier.best, list(experiment.sample.names.values())
     cutoffs = {
         tuple(None if code < 0 else own[code] for own, code in zip(names, cell, strict=True)): at
         for cell, at in best.cutoffs.items()
@@ -184,17 +186,19 @@ def _shifted(bench: Experiment, frontier: Frontier) -> Mitigation | str:
         parts = [f"{span} for {len(parts)} groups"]
     setting = "".join(f"{part}; " for part in parts)
     setting += f"{best.cutoff:.4g} for {'the rest' if parts else 'everyone'}"
-    model = replace(bench.base.model, cutoff=best.cutoff, cutoffs=cutoffs)
-    return Mitigation(model, bench.base.training, setting, LEGAL_NOTE * (best.kind == "by_group"))
+    model = replace(experiment.base.model, cutoff=best.cutoff, cutoffs=cutoffs)
+    return Mitigation(
+        model, experiment.base.training, setting, LEGAL_NOTE * (best.kind == "by_group")
+    )
 
 
-def _out_of_fold(bench: Experiment, training: Training) -> Floats:
+def _out_of_fold(experiment: Experiment, training: Training) -> Floats:
     """A flexible model scores its own training rows near 0 or 1, so none would seem borderline."""
-    random = np.random.default_rng(bench.settings.seed)
+    random = np.random.default_rng(experiment.settings.seed)
     folds = np.lexsort([random.random(len(training.good)), training.good]).argsort() % _FOLDS
     scores = np.empty(len(folds))
     for held in (folds == fold for fold in range(_FOLDS)):
-        scores[held] = bench.fit(training[~held]).score_inputs(training.values[held])
+        scores[held] = experiment.fit(training[~held]).score_inputs(training.values[held])
     return scores
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TextIO
 
@@ -32,7 +32,6 @@ from monitor.analysis.proxies.findings import Groups
 from monitor.analysis.proxies.importance import Attributions
 from monitor.analysis.proxies.run import Proxies, ProxyOptions, table_proxies
 from monitor.analysis.proxies.shapley import shapley_values
-from monitor.config import Monitor
 from monitor.core.arrays import Floats, Indexes
 from monitor.core.errors import InputError
 from monitor.core.values import find_column
@@ -49,8 +48,8 @@ class Flips:
     scores: Mapping[str, Floats]  # by each facet that the model reads
 
 
-def flip(bench: Experiment) -> Flips:
-    sample, model, rows = bench.sample, bench.base.model, bench.sample.splits.test
+def flip(experiment: Experiment) -> Flips:
+    sample, model, rows = experiment.sample, experiment.base.model, experiment.sample.splits.test
     labelled, values = sample.labelled, sample.values.iloc[rows].reset_index(drop=True)
     read = [facet for facet in sample.names if facet in sample.inputs.columns]
     others = [name for name in sample.inputs.columns if name not in read]
@@ -108,24 +107,27 @@ def pipeline_methods(rebalance: str | None) -> list[str]:
 
 def run_pipeline(
     request: AuditOptions,
-    open_table: Callable[[Monitor], Table],
-    path: str,
+    table: Table,
     modelling: Modelling,
     settings: Settings,
 ) -> Pipeline:
     check_choice(modelling.model, list(MODELS), request.option("model"))
     settings.check(request.option)
     library("xgboost" if modelling.model == "xgboost" else "sklearn")
-    data = audit_outcomes(request, open_table, path)
+    data = audit_outcomes(request, table)
     labelled, table = read_labelled(request, data), data.table
     settings = replace(settings, drop=named_columns(settings.drop, table, request.option("drop")))
     sample, notes = _sample(labelled, table, modelling, settings)
     estimator = build_estimator(modelling.model, sample.inputs)
-    bench = Experiment(
+    experiment = Experiment(
         sample, Learner(estimator, labelled.favorable_label, settings.seed), settings
     )
     with quietly():
-        study, flips, proxies = run_study(bench), flip(bench), proxy_view(bench, table)
+        study, flips, proxies = (
+            run_study(experiment),
+            flip(experiment),
+            proxy_view(experiment, table),
+        )
     notes = list(dict.fromkeys([*labelled.notes, *notes, *proxies.notes]))
     return Pipeline(modelling.model, data, study, flips, proxies, notes)
 
@@ -163,19 +165,19 @@ def _sample(
     return Dataset(labelled, kept, values[columns], splits), [*notes.values(), *dealt]
 
 
-def proxy_view(bench: Experiment, table: Table) -> Proxies:
+def proxy_view(experiment: Experiment, table: Table) -> Proxies:
     """Association is a fact about all the rows. Importance is measured on the test split."""
-    sample, settings = bench.sample, bench.settings
+    sample, settings = experiment.sample, experiment.settings
     tested = sample.labelled.positions[sample.splits.test]
 
     def explain(hashes: NDArray[np.int64], _: Sequence[Groups]) -> Attributions:
         positions = row_positions(hashes)
         chosen = np.flatnonzero(np.isin(positions, tested))[:_MOST_EXPLAINED]
         rows = sample.values.iloc[np.searchsorted(sample.labelled.positions, positions[chosen])]
-        background = bench.unmitigated.training.values
+        background = experiment.unmitigated.training.values
         values = np.full((len(hashes), rows.shape[1]), np.nan)
         if len(chosen):
-            score = bench.base.model.score_inputs
+            score = experiment.base.model.score_inputs
             values[chosen] = shapley_values(score, rows, background, settings.seed)
         by_feature = dict(zip(sample.inputs.columns, values.T, strict=True))
         return Attributions(by_feature, np.ones(len(hashes)))
@@ -184,8 +186,7 @@ def proxy_view(bench: Experiment, table: Table) -> Proxies:
     return table_proxies(
         AuditOptions(request.facets, as_flags=request.as_flags),
         ProxyOptions(sample.inputs.columns, person=settings.person, as_flags=request.as_flags),
-        lambda _: table,
-        table.name,
+        table,
         explain,
     )
 
@@ -195,7 +196,7 @@ def baseline_frame(study: Study, column: str, values: Sequence[object]) -> pd.Da
 
     `values` is what to write for a favorable decision, and for an unfavorable one.
     """
-    sample = study.bench.sample
+    sample = study.experiment.sample
     rows = sample.labelled.written.iloc[sample.splits.test].reset_index(drop=True)
     if (taken := find_column(column, rows.columns)) == sample.labelled.plan.decision.column:
         rows = rows.drop(columns=taken)  # the model learned past decisions, and takes their place

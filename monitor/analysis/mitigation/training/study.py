@@ -46,8 +46,8 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    bench: Experiment
-    remedies: Mapping[str, Mitigation]
+    experiment: Experiment
+    mitigations: Mapping[str, Mitigation]
     skipped: Mapping[str, str]  # each method that couldn't be tried, with why
     chosen: str
     trials: Mapping[str, Trial]  # by split
@@ -66,55 +66,57 @@ class Study:
         return next(r for r in self.summary if (r["method"], r["split"]) == (method, "test"))
 
 
-def run_study(bench: Experiment) -> Study:
-    settings, splits = bench.settings, bench.sample.splits
+def run_study(experiment: Experiment) -> Study:
+    settings, splits = experiment.settings, experiment.sample.splits
     if "smote" in settings.methods:
         library("imblearn")  # before the slow part
-    found: dict[str, Mitigation | str] = {UNMITIGATED: bench.unmitigated}
+    found: dict[str, Mitigation | str] = {UNMITIGATED: experiment.unmitigated}
     for method in dict.fromkeys(settings.methods):
-        found[method] = bench.base if method == settings.rebalance else MITIGATIONS[method](bench)
-    remedies = {method: own for method, own in found.items() if isinstance(own, Mitigation)}
+        found[method] = (
+            experiment.base if method == settings.rebalance else MITIGATIONS[method](experiment)
+        )
+    mitigations = {method: own for method, own in found.items() if isinstance(own, Mitigation)}
     skipped = {method: why for method, why in found.items() if isinstance(why, str)}
     if settings.choose in skipped:
         raise InputError(
-            f"{bench.sample.labelled.request.option('choose')} is {settings.choose}, but "
+            f"{experiment.sample.labelled.request.option('choose')} is {settings.choose}, but "
             f"{skipped[settings.choose]}. Choose another method."
         )
-    chosen = settings.choose or _best(bench, remedies)
+    chosen = settings.choose or _best(experiment, mitigations)
     reported = {"test": splits.test} | ({"train": splits.train} if settings.training else {})
-    trials = {split: _trial(bench, remedies, rows) for split, rows in reported.items()}
+    trials = {split: _trial(experiment, mitigations, rows) for split, rows in reported.items()}
     summary = [
         {"method": method, "split": split, "chosen": method == chosen}
-        | _figures(trials[split], method, bench.sample.labelled.good[rows], remedy)
-        | _about(bench, remedy, bool(trials[split].contrast.constant[index]))
+        | _figures(trials[split], method, experiment.sample.labelled.good[rows], mitigation)
+        | _about(experiment, mitigation, bool(trials[split].contrast.constant[index]))
         for split, rows in reported.items()
-        for index, (method, remedy) in enumerate(remedies.items())
+        for index, (method, mitigation) in enumerate(mitigations.items())
     ]
     ordered = [{name: record[name] for name in SUMMARY_FIELDS} for record in summary]
-    return Study(bench, remedies, skipped, chosen, trials, ordered)
+    return Study(experiment, mitigations, skipped, chosen, trials, ordered)
 
 
-def _best(bench: Experiment, remedies: Mapping[str, Mitigation]) -> str:
+def _best(experiment: Experiment, mitigations: Mapping[str, Mitigation]) -> str:
     """Cutoffs by group are a legal matter, so only the user chooses them."""
-    tuned = bench.tuned([remedy.model for remedy in remedies.values()])
-    eligible = np.array([method != "group_cutoffs" for method in remedies])
-    return list(remedies)[tuned.best(bench.settings.objective, eligible)]
+    tuned = experiment.tuned([mitigation.model for mitigation in mitigations.values()])
+    eligible = np.array([method != "group_cutoffs" for method in mitigations])
+    return list(mitigations)[tuned.best(experiment.settings.objective, eligible)]
 
 
-def _trial(bench: Experiment, remedies: Mapping[str, Mitigation], rows: Indexes) -> Trial:
-    sample, labelled = bench.sample, bench.sample.labelled
+def _trial(experiment: Experiment, mitigations: Mapping[str, Mitigation], rows: Indexes) -> Trial:
+    sample, labelled = experiment.sample, experiment.sample.labelled
     values, groups = sample.values.iloc[rows], labelled.groups.iloc[rows]
-    scores = {method: own.model.score_inputs(values) for method, own in remedies.items()}
-    decisions = {m: own.model.decide(scores[m], groups) for m, own in remedies.items()}
-    audits = {m: audit_split(labelled, rows, scores[m], decisions[m]) for m in remedies}
-    judged, objective = bench.search.judged, bench.settings.objective
+    scores = {method: own.model.score_inputs(values) for method, own in mitigations.items()}
+    decisions = {m: own.model.decide(scores[m], groups) for m, own in mitigations.items()}
+    audits = {m: audit_split(labelled, rows, scores[m], decisions[m]) for m in mitigations}
+    judged, objective = experiment.search.judged, experiment.settings.objective
     good, codes = labelled.good[rows], sample.codes[rows]
     return Trial(
         scores, decisions, audits, contrast([*decisions.values()], good, codes, judged, objective)
     )
 
 
-def _figures(trial: Trial, method: str, good: Mask, remedy: Mitigation) -> Record:
+def _figures(trial: Trial, method: str, good: Mask, mitigation: Mitigation) -> Record:
     index, right = list(trial.decisions).index(method), trial.decisions[method] == good
     low, high = wilson(Rate(int(right.sum()), len(good)))
     estimates = {
@@ -135,18 +137,18 @@ def _figures(trial: Trial, method: str, good: Mask, remedy: Mitigation) -> Recor
         for suffix, value in (("", own.value), ("_low", own.low), ("_high", own.high))
     } | {
         "rows": len(good),
-        "auc": auc if has_scores(remedy.model.estimator) else None,
+        "auc": auc if has_scores(mitigation.model.estimator) else None,
         "favorable_rate": float(trial.decisions[method].mean()),
         "disparity": disparity if isfinite(disparity) else None,
     }
 
 
-def _about(bench: Experiment, remedy: Mitigation, constant: bool) -> Record:
-    reads = any(name in bench.sample.names for name in remedy.model.inputs.varying)
+def _about(experiment: Experiment, mitigation: Mitigation, constant: bool) -> Record:
+    reads = any(name in experiment.sample.names for name in mitigation.model.inputs.varying)
     return {
-        "setting": remedy.setting or None,
-        "uses_facet": reads or bool(remedy.model.cutoffs),
-        "note": " ".join(filter(None, (remedy.note, NEARLY_CONSTANT * constant))) or None,
+        "setting": mitigation.setting or None,
+        "uses_facet": reads or bool(mitigation.model.cutoffs),
+        "note": " ".join(filter(None, (mitigation.note, NEARLY_CONSTANT * constant))) or None,
     }
 
 
@@ -156,7 +158,7 @@ def cautions(study: Study) -> list[Finding]:
 
 def remarks(study: Study) -> list[str]:
     skipped = [f"{method} wasn't tried: {why}." for method, why in study.skipped.items()]
-    return skipped + [LEGAL_NOTE] * ("group_cutoffs" in study.remedies)
+    return skipped + [LEGAL_NOTE] * ("group_cutoffs" in study.mitigations)
 
 
 def differs(change: Estimate) -> bool:
@@ -165,8 +167,8 @@ def differs(change: Estimate) -> bool:
 
 def _too_small(study: Study) -> Iterator[Finding]:
     """An interval that is narrow about 0 shows that two methods are alike, which is no doubt."""
-    methods, contrast = list(study.remedies), study.trials["test"].contrast
-    close = _NEGLIGIBLE * study.bench.settings.objective.scale
+    methods, contrast = list(study.mitigations), study.trials["test"].contrast
+    close = _NEGLIGIBLE * study.experiment.settings.objective.scale
     changes = {pair: contrast.change(*pair[::-1]) for pair in combinations(range(len(methods)), 2)}
     unclear = [
         pair
@@ -192,6 +194,7 @@ def _too_small(study: Study) -> Iterator[Finding]:
 
 
 def _suspicious(study: Study) -> Iterator[Finding]:
+    option = study.experiment.sample.labelled.request.option
     plain, chosen = study.tested(UNMITIGATED), study.tested(study.chosen)
     if (plain["auc"] or 0) >= _TOO_GOOD and plain["rows"] >= _BEYOND_LUCK:
         yield Finding(
@@ -204,9 +207,9 @@ def _suspicious(study: Study) -> Iterator[Finding]:
             "concern",
             f"The unmitigated model favors {percent(plain['favorable_rate'])} of the rows.",
             "A model that hardly decides anything is near parity for that reason alone. Set "
-            f"{study.bench.sample.labelled.request.option('cutoff')} to the score that you use.",
+            f"{option('cutoff')} to the score that you use.",
         )
-    floor = study.bench.settings.objective.min_accuracy
+    floor = study.experiment.settings.objective.min_accuracy
     if floor is not None and chosen["accuracy"] < floor:
         yield Finding(
             "concern",
@@ -217,7 +220,7 @@ def _suspicious(study: Study) -> Iterator[Finding]:
 
 
 def _left_out(study: Study) -> Iterator[Finding]:
-    judged, sample = study.bench.search.judged, study.bench.sample
+    judged, sample = study.experiment.search.judged, study.experiment.sample
     for index, (facet, names) in enumerate(sample.names.items()):
         if small := sum((index, code) not in judged for code in range(1, len(names))):
             yield Finding(

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from monitor.config.choice import judged_codes
 from monitor.core import wording
 from monitor.core.cube import NO_ROWS, Cube
 from monitor.core.dates import name_moment
@@ -28,33 +27,33 @@ _OF_GROUPS = {
 }
 
 
-def alerts(subject: Context) -> Section | None:
-    if (past := subject.material.history) is None:
+def alerts(context: Context) -> Section | None:
+    if (past := context.data.history) is None:
         return None
     last = {event.key: event for event in past.events}
     active = [event for event in last.values() if event.firing]
     recent = {event.id for event in (*past.events[-_MOST_EVENTS:], *active)}
     listed = [event for event in past.events if event.id in recent or event.notes]
     content = {
-        "events": [_entry(subject, event, last[event.key] is event) for event in listed],
+        "events": [_entry(context, event, last[event.key] is event) for event in listed],
         "earlier": len(past.events) - len(listed),
     }
     return Section(
-        "alerts", "Alert history", content, list(_findings(subject, past.events, active))
+        "alerts", "Alert history", content, list(_findings(context, past.events, active))
     )
 
 
-def _entry(subject: Context, event: Event, is_last: bool) -> dict[str, object]:
-    suppressed = _is_suppressed(subject, event)
+def _entry(context: Context, event: Event, is_last: bool) -> dict[str, object]:
+    suppressed = _is_suppressed(context, event)
     return {
         "id": event.id,
         "window": wording.period(event.start, event.end),
         "recorded": name_moment(event.recorded_at),
         "historical": event.historical,
         "state": ("Firing" if is_last else "Fired") if event.firing else "Resolved",
-        "what": _what(subject, event),
-        "who": _who(subject, event),
-        "message": _message(subject, event),
+        "what": _what(context, event),
+        "who": _who(context, event),
+        "message": _message(context, event),
         "unacknowledged": event.firing and not event.notes,
         # Someone may have written a small group's figures in one.
         "notes": [
@@ -65,20 +64,20 @@ def _entry(subject: Context, event: Event, is_last: bool) -> dict[str, object]:
 
 
 def _findings(
-    subject: Context, events: Sequence[Event], active: Sequence[Event]
+    context: Context, events: Sequence[Event], active: Sequence[Event]
 ) -> Iterator[Finding]:
     by_subject: dict[tuple[str, bool], list[Event]] = {}
     for event in sorted(active, key=lambda event: (event.key.kind == "data", event.end)):
-        key = _who(subject, event), event.key.kind == "data"
+        key = _who(context, event), event.key.kind == "data"
         by_subject.setdefault(key, []).append(event)
     for (who, of_data), own in list(by_subject.items())[:_MOST_FINDINGS]:
         noun = "data alert" if of_data else "alert"
         number = (
             f"{len(own)} {noun}s are" if len(own) > 1 else f"{'A' if of_data else 'An'} {noun} is"
         )
-        said = [] if of_data else list(_rates_since(subject, own[0]))
-        said += [_statement(subject, event) for event in own[:_MOST_FINDINGS]]
-        said += [cause for event in own if (cause := leading_cause(subject, event))][:1]
+        said = [] if of_data else list(_rates_since(context, own[0]))
+        said += [_statement(context, event) for event in own[:_MOST_FINDINGS]]
+        said += [cause for event in own if (cause := leading_cause(context, event))][:1]
         noted = sum(bool(event.notes) for event in own)
         said.append(f"Acknowledged: {noted} of {len(own)}." if noted else "Not acknowledged.")
         yield Finding("alert", f"{number} firing for {who}.", " ".join(said))
@@ -86,20 +85,20 @@ def _findings(
         yield Finding("alert", f"Alerts are also firing for {wording.series(rest)}.")
     ids = {event.id for event in active}
     if over := [event for event in events if event.firing and event.id not in ids]:
-        named = wording.series(dict.fromkeys(_who(subject, event) for event in over))
+        named = wording.series(dict.fromkeys(_who(context, event) for event in over))
         headline = f"{wording.counted(len(over), 'alert')} fired and later resolved."
         yield Finding("concern", headline, f"For {named}.")
-    if not judged_codes(subject.material.monitor):
+    if not context.data.policy.judged(context.data.spec):
         yield Finding("unknown", "No metric has a limit or a drift tolerance, so none can alert.")
     elif not active and not over:
         yield Finding("clear", "No alert fired in the period.")
 
 
-def _statement(subject: Context, event: Event) -> str:
+def _statement(context: Context, event: Event) -> str:
     since = name_moment(event.start)
     if event.key.kind == "data":
-        return f"{_what(subject, event)}, since {since}: {_message(subject, event)}"
-    name = metric_title(subject.material.monitor, event.key.metric)
+        return f"{_what(context, event)}, since {since}: {_message(context, event)}"
+    name = metric_title(context.data.spec, event.key.metric)
     if event.key.kind == "drift":
         return f"{name} has drifted from its baseline since {since}."
     limit = "" if event.limit is None else f" of {event.limit:g}"
@@ -114,8 +113,8 @@ class ShownCause:
     alerts: list[str] = field(default_factory=list)
 
 
-def causes(subject: Context) -> Section | None:
-    if (past := subject.material.history) is None:
+def causes(context: Context) -> Section | None:
+    if (past := context.data.history) is None:
         return None
     found: list[ShownCause] = []
     firing: dict[
@@ -128,7 +127,7 @@ def causes(subject: Context) -> Section | None:
         lead = next((p for p in event.explanation["parts"] if p["stands_out"]), None)
         kind = (event.key.facet, event.key.group, lead and (lead["dimension"], lead["segment"]))
         if (cause := dict(firing.values()).get(kind)) is None:
-            found.append(cause := _cause(subject, event, event.explanation))
+            found.append(cause := _cause(context, event, event.explanation))
         firing[event.key] = kind, cause
         when = wording.period(event.start, event.end)
         cause.alerts.append(f"{event.key.metric} {event.key.kind} ({when})")
@@ -140,17 +139,17 @@ def causes(subject: Context) -> Section | None:
     return Section("causes", "Causes", content)
 
 
-def leading_cause(subject: Context, event: Event) -> str | None:
-    told = event.explanation and _cause(subject, event, event.explanation).sentences
+def leading_cause(context: Context, event: Event) -> str | None:
+    told = event.explanation and _cause(context, event, event.explanation).sentences
     return event.leading_cause if told and event.leading_cause in told else None
 
 
-def _cause(subject: Context, event: Event, explanation: Mapping[str, Any]) -> ShownCause:
-    min_cell, who = subject.shown.min_cell, _who(subject, event)
+def _cause(context: Context, event: Event, explanation: Mapping[str, Any]) -> ShownCause:
+    min_cell, who = context.shown.min_cell, _who(context, event)
     sizes = [
         explanation[side][n] for side in ("before", "after") for n in ("n_group", "n_reference")
     ]
-    if _is_suppressed(subject, event) or any(is_small(n, min_cell) for n in sizes):
+    if _is_suppressed(context, event) or any(is_small(n, min_cell) for n in sizes):
         return ShownCause(who, ["The explanation is suppressed: it rests on too few people."], None)
     parts = explanation["parts"]
     # A dimension's parts add up to the change, so one alone can't be hidden.
@@ -191,11 +190,11 @@ def _row(part: _Part, hidden: bool) -> list[Cell]:
     return [Cell(name, ", ".join(marks), part["stands_out"]), *amounts]
 
 
-def _is_suppressed(subject: Context, event: Event) -> bool:
+def _is_suppressed(context: Context, event: Event) -> bool:
     """Whether the alert's group, or its reference, is too small over the period to be named."""
     facet, group = event.key.facet, event.key.group
-    named = [group] if event.key.kind == "data" else [group, _reference(subject, facet)]
-    shown = subject.shown
+    named = [group] if event.key.kind == "data" else [group, _reference(context, facet)]
+    shown = context.shown
     # A group that the period lacks, as after a change of configuration, is judged by its window.
     absent = group not in shown.labels.get(facet, ())
     if absent and is_small(sum(event.sizes.groups(facet).get(group, ())), shown.min_cell):
@@ -203,38 +202,38 @@ def _is_suppressed(subject: Context, event: Event) -> bool:
     return any(shown.suppresses(facet, name) for name in named)
 
 
-def _reference(subject: Context, facet: str) -> str:
-    parts = subject.material.monitor.all_facets.get(facet, (facet,))
-    return reference_of(parts, subject.material.references) or ""
+def _reference(context: Context, facet: str) -> str:
+    parts = context.data.spec.all_facets.get(facet, (facet,))
+    return reference_of(parts, context.data.references) or ""
 
 
-def _who(subject: Context, event: Event) -> str:
+def _who(context: Context, event: Event) -> str:
     facet, group = event.key.facet, event.key.group
-    if _is_suppressed(subject, event):
+    if _is_suppressed(context, event):
         return f"a suppressed comparison of {facet}"
-    facet = subject.shown.monitor.title(facet)
+    facet = context.shown.spec.title(facet)
     return f"{facet} = {group}" if group else facet or "the data"
 
 
-def _what(subject: Context, event: Event) -> str:
+def _what(context: Context, event: Event) -> str:
     if event.key.kind == "data":
         return event.key.metric.replace("_", " ").capitalize()
-    return f"{metric_title(subject.material.monitor, event.key.metric)}, {event.key.kind}"
+    return f"{metric_title(context.data.spec, event.key.metric)}, {event.key.kind}"
 
 
-def _rates_since(subject: Context, event: Event) -> Iterator[str]:
+def _rates_since(context: Context, event: Event) -> Iterator[str]:
     """The two groups' favorable rates from the event's window on, if they may be shown."""
-    shown, past, facet = subject.shown, subject.material.history, event.key.facet
-    if past is None or shown.monitor.decision.type != "binary" or _is_suppressed(subject, event):
+    shown, past, facet = context.shown, context.data.history, event.key.facet
+    if past is None or shown.spec.decision.type != "binary" or _is_suppressed(context, event):
         return
-    if shown.monitor.estimators.get(facet) == "corrected":
+    if shown.spec.estimators.get(facet) == "corrected":
         return
     spans = [span for span in past.spans if span.end >= event.end]
     since, rates = sum((span.sizes for span in spans), Cube()), []
-    for group in (event.key.group, _reference(subject, facet)):
+    for group in (event.key.group, _reference(context, facet)):
         own, whole = (
             Confusion.of(cube.groups(facet).get(group, NO_ROWS))
-            for cube in (since, subject.material.cube)
+            for cube in (since, context.data.cube)
         )
         few = any(is_small(n, shown.min_cell) for n in (own.n, whole.n - own.n))
         if few or not own.n or shown.merged(facet, group):
@@ -244,15 +243,15 @@ def _rates_since(subject: Context, event: Event) -> Iterator[str]:
     yield f"Since {first}, the favorable rate is {', against '.join(rates)}."
 
 
-def _message(subject: Context, event: Event) -> str:
+def _message(context: Context, event: Event) -> str:
     """The stored message, unless it gives a figure of a small cell."""
     kind, facet, group, code = event.key
-    shown, past = subject.shown, subject.material.history
+    shown, past = context.shown, context.data.history
     if kind == "data" and code in _OF_GROUPS:
         return wording.sentence(f"this group {_OF_GROUPS[code][not event.firing]}")
     if kind == "data" or event.limit is None:
         return event.message
-    pair = (group, _reference(subject, facet))
+    pair = (group, _reference(context, facet))
     if f" against {pair[1]} is " not in event.message:
         return "Figures withheld: they are against an earlier reference."
     # A merged group's one window, taken from its row, would leave the suppressed groups.
@@ -260,5 +259,5 @@ def _message(subject: Context, event: Event) -> str:
     exposes = alone and any(shown.merged(facet, name) for name in pair)
     few = rests_on_few(event.sizes, facet, pair, code, shown.min_cell)
     return (
-        "Figures suppressed." if exposes or few or _is_suppressed(subject, event) else event.message
+        "Figures suppressed." if exposes or few or _is_suppressed(context, event) else event.message
     )

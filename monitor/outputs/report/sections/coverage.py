@@ -7,34 +7,32 @@ from monitor.core import wording
 from monitor.core.cube import CONFLICT, OUTCOME, UNGROUPED, State, decided, slot
 from monitor.core.wording import Finding
 from monitor.metrics.inferred import describe_inference, provenance
-from monitor.outputs.report.data import History, Span
+from monitor.outputs.report.data import Coverage, Span
 from monitor.outputs.report.layout import Cell, Context, PageTable, Section
 from monitor.outputs.report.ranking import unknown_decisions
 
 _NOTABLE = 0.05  # the share of rows unknown or unusable that makes a finding
 
 
-def coverage(subject: Context) -> Section:
-    material, shown = subject.material, subject.shown
-    valid = material.cube.rows - material.cube.invalid_decisions
+def coverage(context: Context) -> Section:
+    data, shown = context.data, context.shown
+    valid = data.cube.rows - data.cube.invalid_decisions
     rows, findings = (
         [],
-        [Finding("unknown", "The file may be misread.", w) for w in material.warnings],
+        [Finding("unknown", "The file may be misread.", w) for w in data.warnings],
     )
     thin = []
-    for facet in material.monitor.all_facets:
+    for facet in data.spec.all_facets:
         unknown = unknown_decisions(shown, facet).n
         share = wording.percent(unknown / valid) if valid else ""
-        notes = [material.cube.notes[kind, facet] for kind in (CONFLICT, UNGROUPED)]
-        plain = facet in material.monitor.facets
+        notes = [data.cube.notes[kind, facet] for kind in (CONFLICT, UNGROUPED)]
+        plain = facet in data.spec.facets
         reasons = [Cell(wording.count(n) if plain else "") for n in notes]
-        rows.append(
-            [Cell(material.monitor.title(facet)), Cell(wording.count(unknown), share), *reasons]
-        )
-        if plain and facet in material.monitor.estimators:
-            own = [p.comparison.inferred for p in subject.pooled if p.facet == facet]
+        rows.append([Cell(data.spec.title(facet)), Cell(wording.count(unknown), share), *reasons])
+        if plain and facet in data.spec.estimators:
+            own = [p.comparison.inferred for p in context.pooled if p.facet == facet]
             cut_off = {"cut_off": any(one and "cut_off" in one.detail for one in own)}
-            how = describe_inference(provenance(material.monitor, material.cube, facet) | cut_off)
+            how = describe_inference(provenance(data.spec, data.cube, facet) | cut_off)
             detail = (
                 f"Its counts are expected numbers of people, and only gaps have intervals. {how}"
             )
@@ -42,12 +40,12 @@ def coverage(subject: Context) -> Section:
         if plain and unknown > _NOTABLE * valid:
             thin.append(f"{facet} for {share}")
     if thin:
-        headline = f"Some groups are unknown: {wording.series(thin)} of {subject.noun}s."
+        headline = f"Some groups are unknown: {wording.series(thin)} of {context.noun}s."
         detail = "These are in no comparison, and may differ from the rest."
         findings.append(Finding("unknown", headline, detail))
     headers = ("Facet", "Unknown group", "Conflicting values", "In no declared group")
-    content = {"facts": dict(_facts(subject)), "table": PageTable("Unknown groups", headers, rows)}
-    return Section("coverage", "Coverage and unknowns", content, [*findings, *_findings(subject)])
+    content = {"facts": dict(_facts(context)), "table": PageTable("Unknown groups", headers, rows)}
+    return Section("coverage", "Coverage and unknowns", content, [*findings, *_findings(context)])
 
 
 def _windows(spans: Sequence[Span]) -> str:
@@ -65,36 +63,36 @@ def _share(part: float, whole: float) -> str:
     return f"{wording.count(part)} of {wording.count(whole)}{share}"
 
 
-def _facts(subject: Context) -> Iterator[tuple[str, str]]:
-    material, past = subject.material, subject.material.history
+def _facts(context: Context) -> Iterator[tuple[str, str]]:
+    data, past = context.data, context.data.history
     if past:
         yield "Windows pooled", _windows(past.spans)
         yield "Empty windows", _windows([span for span in past.spans if not span.sizes.rows])
         yield "Revised windows", wording.count(sum(span.revised for span in past.spans))
         if past.left_out:
             yield "Windows left out", _windows(past.left_out)
-    yield f"Invalid {subject.noun}s", _share(material.cube.invalid_decisions, material.cube.rows)
-    if not (material.monitor.outcome and material.has_decisions):
+    yield f"Invalid {context.noun}s", _share(data.cube.invalid_decisions, data.cube.rows)
+    if not (data.spec.outcome and data.has_decisions):
         return
     if past:
         yield "Windows with outcomes due", _windows([span for span in past.spans if span.mature])
         yield "Windows with outcomes not yet due", _windows([s for s in past.spans if not s.mature])
-    due, kinds = material.mature, (State.FAVORABLE, State.UNFAVORABLE)
+    due, kinds = data.mature, (State.FAVORABLE, State.UNFAVORABLE)
     yield "Outcomes known, of those due", _share(due.known_outcomes, due.rows)
-    for kind in kinds if material.monitor.decision.type == "binary" else ():
-        if (total := decided(due.total, kind)) and due.rows >= subject.shown.min_cell:
+    for kind in kinds if data.spec.decision.type == "binary" else ():
+        if (total := decided(due.total, kind)) and due.rows >= context.shown.min_cell:
             known = sum(due.total[slot(kind, outcome)] for outcome in kinds)
             yield f"After {kind.name.lower()} decisions", wording.percent(known / total)
-    if conflicts := material.cube.notes[CONFLICT, OUTCOME]:
+    if conflicts := data.cube.notes[CONFLICT, OUTCOME]:
         yield "Conflicting outcomes", wording.count(conflicts)
 
 
-def _findings(subject: Context) -> Iterator[Finding]:
-    material, shown = subject.material, subject.shown
-    if not material.cube.rows:
+def _findings(context: Context) -> Iterator[Finding]:
+    data, shown = context.data, context.shown
+    if not data.cube.rows:
         yield Finding("unknown", "The period has no decisions.")
-    if (invalid := material.cube.invalid_decisions) > _NOTABLE * material.cube.rows:
-        headline = f"{_share(invalid, material.cube.rows)} {subject.noun}s are invalid."
+    if (invalid := data.cube.invalid_decisions) > _NOTABLE * data.cube.rows:
+        headline = f"{_share(invalid, data.cube.rows)} {context.noun}s are invalid."
         yield Finding("unknown", headline, "They are blank or unrecognised, and are in no rate.")
     if small := [facet for facet, groups in shown.small.items() if groups]:
         yield Finding(
@@ -103,11 +101,11 @@ def _findings(subject: Context) -> Iterator[Finding]:
             "Nothing here speaks for them on their own. So that subtraction can't find them, "
             "they are merged into one row, or other cells are withheld with them.",
         )
-    if material.history:
-        yield from _of_windows(subject, material.history)
+    if data.history:
+        yield from _of_windows(context, data.history)
 
 
-def _of_windows(subject: Context, past: History) -> Iterator[Finding]:
+def _of_windows(context: Context, past: Coverage) -> Iterator[Finding]:
     if past.left_out:
         yield Finding(
             "unknown",
@@ -123,7 +121,7 @@ def _of_windows(subject: Context, past: History) -> Iterator[Finding]:
             f"Only whole, stored windows are pooled. They cover {wording.period(first, last)}.",
         )
     waiting = [span for span in past.spans if not span.mature]
-    if waiting and subject.material.monitor.outcome:
+    if waiting and context.data.spec.outcome:
         share = f"{len(waiting):,} of {wording.counted(len(past.spans), 'window')}"
         period = wording.period(waiting[0].start, waiting[-1].end)
         headline = f"Outcomes are not yet due for {share}."

@@ -3,19 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from monitor.analysis.discovery.results import RATE_NAMES, DiscoveryResult, Measure, Subgroup
+from monitor.analysis.discovery.results import RATE_NAMES, DiscoveryResult, Lead, Measure
 from monitor.core import wording
 from monitor.core.wording import Finding
 from monitor.outputs.report.layout import Cell, Context, PageTable, Section
 
 _MOST_RULES = 12
 
-Sightings = list[tuple[DiscoveryResult, Subgroup]]  # of one rule, oldest first
+Sightings = list[tuple[DiscoveryResult, Lead]]  # of one rule, oldest first
 
 
-def discovery(subject: Context) -> Section | None:
-    searches, stored = subject.material.discoveries, subject.material.history is not None
-    if not (searches or subject.material.monitor.discover):
+def discovery(context: Context) -> Section | None:
+    searches, stored = context.data.discoveries, context.data.history is not None
+    if searches is None:
         return None
     rules: dict[Measure, dict[tuple[str, bool], Sightings]] = {
         measure: {} for measure in RATE_NAMES
@@ -23,7 +23,7 @@ def discovery(subject: Context) -> Section | None:
     withheld = 0
     for own in searches:
         for lead in own.discovery.leads:
-            if lead.rarest < subject.shown.min_cell:
+            if lead.rarest < context.shown.min_cell:
                 withheld += 1
             else:
                 seen = rules[own.discovery.measure].setdefault((lead.rule, lead.adverse), [])
@@ -38,7 +38,7 @@ def discovery(subject: Context) -> Section | None:
     notes = list(_notes(searches, stored))
     if withheld:
         headline = f"Suppression withholds {wording.counted(withheld, 'discovered group')}."
-        detail = f"Each has, or quotes a value of, under {subject.shown.min_cell:,} people."
+        detail = f"Each has, or quotes a value of, under {context.shown.min_cell:,} people."
         findings.append(Finding("unknown", headline, detail))
         notes.append(f"{headline} {detail}")
     findings = findings or [_nothing(searches)]
@@ -46,7 +46,7 @@ def discovery(subject: Context) -> Section | None:
     return Section("discovery", "Discovered groups", content, findings)
 
 
-def _percents(lead: Subgroup) -> list[str]:
+def _percents(lead: Lead) -> list[str]:
     return [wording.percent(rate.hits / rate.n) for rate in lead.counts]
 
 

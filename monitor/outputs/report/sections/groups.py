@@ -27,9 +27,9 @@ _VEILED = (
 )
 
 
-def rankings(subject: Context, facet: str) -> dict[str, Ranking]:
+def rankings(context: Context, facet: str) -> dict[str, Ranking]:
     """By the name of what is counted: favorable decisions, or each category. None for a number."""
-    shown, kind = subject.shown, subject.material.monitor.decision.type
+    shown, kind = context.shown, context.data.spec.decision.type
     if kind != "categories":
         return {"favorable": favorable_ranking(shown, facet)} if kind == "binary" else {}
     given: dict[str, dict[str | None, float]] = defaultdict(lambda: defaultdict(int))
@@ -49,42 +49,42 @@ def rankings(subject: Context, facet: str) -> dict[str, Ranking]:
     }
 
 
-def groups(subject: Context) -> Section:
-    monitor, tables, findings, compared = (
-        subject.material.monitor,
+def groups(context: Context) -> Section:
+    spec, tables, findings, compared = (
+        context.data.spec,
         [],
         list[Finding](),
         list[Ranking](),
     )
-    kind, veiled = monitor.decision.type, []
-    scores = score_columns(subject)[:1] if kind == "number" else []
-    for facet in monitor.all_facets:
-        found = rankings(subject, facet)
-        found |= {f"{own.side} the median": own.ranking(subject, facet) for own in scores}
+    kind, veiled = spec.decision.type, []
+    scores = score_columns(context)[:1] if kind == "number" else []
+    for facet in spec.all_facets:
+        found = rankings(context, facet)
+        found |= {f"{own.side} the median": own.ranking(context, facet) for own in scores}
         for name, ranking in found.items():
-            tables.append(_table(subject, ranking, name))
-            rate_name = f"rate of {name} {subject.noun}s"
+            tables.append(_table(context, ranking, name))
+            rate_name = f"rate of {name} {context.noun}s"
             findings += ranking.findings(f"share {name}" if scores else rate_name)
             compared += [ranking] * (len(ranking.impacts) > 1)
         if (
             kind == "binary"
-            and facet not in monitor.estimators
-            and _out_of_sight(subject, found["favorable"])
+            and facet not in spec.estimators
+            and _out_of_sight(context, found["favorable"])
         ):
             veiled.append(facet)
     if veiled:
         headline = f"Suppression hides a ratio below four-fifths in {wording.series(veiled)}."
         findings.append(Finding("concern", headline, _VEILED))
     if compared and not findings:
-        scope = "Over the whole period, every" if subject.material.history else "Every"
+        scope = "Over the whole period, every" if context.data.history else "Every"
         headline = f"{scope} group shown has at least four-fifths of the highest rate."
-        findings.append(Finding("clear", headline, subject.dilution() + _lowest(compared)))
+        findings.append(Finding("clear", headline, context.dilution() + _lowest(compared)))
     content = {
         "tables": tables,
         "kind": kind,
-        "noun": subject.noun,
+        "noun": context.noun,
         "most_labels": MOST_LABELS,
-        "cut": [own.exactness(subject.material.digits) for own in scores],
+        "cut": [own.exactness(context.data.digits) for own in scores],
     }
     return Section("groups", "Groups and the four-fifths rule", content, findings)
 
@@ -100,7 +100,7 @@ def _lowest(compared: list[Ranking]) -> str:
     return f"{lowest} {wording.chance(p_value)}"
 
 
-def _table(subject: Context, ranking: Ranking, name: str) -> PageTable:
+def _table(context: Context, ranking: Ranking, name: str) -> PageTable:
     rows = []
     for label, rate in ranking.rates.items():
         share = wording.percent(rate.n / ranking.known)
@@ -113,8 +113,8 @@ def _table(subject: Context, ranking: Ranking, name: str) -> PageTable:
             row.append(Cell(wording.count(found.to_parity)))
         rows.append(row + [Cell("")] * (8 - len(row)))
     rows += ranking.other_rows()
-    unknown = unknown_decisions(subject.shown, ranking.facet)
-    if unknown.n and name == "favorable" and not is_small(unknown.n, subject.shown.min_cell):
+    unknown = unknown_decisions(context.shown, ranking.facet)
+    if unknown.n and name == "favorable" and not is_small(unknown.n, context.shown.min_cell):
         rows.append(
             [Cell("Unknown"), *_counts(unknown.favorable_rate), Cell("not compared", words=True)]
         )
@@ -123,7 +123,7 @@ def _table(subject: Context, ranking: Ranking, name: str) -> PageTable:
             [Cell("Unknown"), Cell(wording.count(unknown.n)), Cell("not compared", words=True)]
         )
     headers = (
-        *("Group", f"{subject.noun.capitalize()}s", name[0].upper() + name[1:], "Rate"),
+        *("Group", f"{context.noun.capitalize()}s", name[0].upper() + name[1:], "Rate"),
         *("Ratio to highest", "Test", "Short of four-fifths", "Short of highest"),
     )
     caption = ranking.title if name == "favorable" else f"{ranking.title}: {name}"
@@ -138,12 +138,12 @@ def _counts(rate: Rate, share: str = "", *, inferred: bool = False) -> list[Cell
     ]
 
 
-def _out_of_sight(subject: Context, ranking: Ranking) -> bool:
+def _out_of_sight(context: Context, ranking: Ranking) -> bool:
     """Whether a group that is merged or hidden only to cover a small one took a finding along."""
-    shown, facet = subject.shown, ranking.facet
+    shown, facet = context.shown, ranking.facet
     rates = {
         group: Confusion.of(counts).favorable_rate
-        for group, counts in subject.material.cube.groups(facet).items()
+        for group, counts in context.data.cube.groups(facet).items()
         if group not in shown.small[facet]
     }
     top = highest(rates)

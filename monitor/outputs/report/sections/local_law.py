@@ -3,8 +3,9 @@
 import re
 from math import ceil, floor
 
-from monitor.config import Monitor
 from monitor.core import wording
+from monitor.core.values import words_of
+from monitor.metrics.spec import Spec
 from monitor.outputs.report.layout import Cell, Context, PageTable, Section
 from monitor.outputs.report.ranking import Ranking, Scores, score_columns, unknown_decisions
 from monitor.outputs.report.sections.groups import rankings
@@ -12,62 +13,62 @@ from monitor.outputs.report.sections.groups import rankings
 _WORDS = {"sex": ("sex", "gender"), "race": ("race", "ethnicity")}
 
 
-def local_law(subject: Context) -> Section:
-    facets, missing = _categories(subject)
+def local_law(context: Context) -> Section:
+    facets, missing = _categories(context)
     selection = [
         _table(
             f"{title}: {'selection' if name == 'favorable' else name} rates",
             ranking,
-            unknown_decisions(subject.shown, facet).n,
+            unknown_decisions(context.shown, facet).n,
         )
         for title, facet in facets.items()
-        for name, ranking in rankings(subject, facet).items()
+        for name, ranking in rankings(context, facet).items()
     ]
     scoring = {
-        scores.exactness(subject.material.digits): [
+        scores.exactness(context.data.digits): [
             _table(
                 f"{title}: scoring rates of {scores.column}",
-                scores.ranking(subject, facet),
+                scores.ranking(context, facet),
                 sum(scores.by_facet[facet][None].values()),
                 scores,
-                subject.shown.min_cell,
+                context.shown.min_cell,
             )
             for title, facet in facets.items()
         ]
-        for scores in (score_columns(subject) if facets else ())
+        for scores in (score_columns(context) if facets else ())
     }
-    if facets and not scoring and not subject.material.monitor.score:
-        fix = subject.how_to_add("score: COLUMN", "--score COLUMN")
+    if facets and not scoring and not context.data.spec.score:
+        fix = context.how_to_add("score: COLUMN", "--score COLUMN")
         missing.append(f"No scoring rates: no score is counted. {fix}")
-    if not subject.material.has_decisions:
+    if not context.data.has_decisions:
         missing.append("The file has no decisions, so these rates are of its recorded outcomes.")
     content = {"selection": selection, "scoring": scoring, "missing": missing}
     return Section("local_law", "Tables for NYC Local Law 144", content)
 
 
-def _categories(subject: Context) -> tuple[dict[str, str], list[str]]:
+def _categories(context: Context) -> tuple[dict[str, str], list[str]]:
     """The facet of each table by its title, and what to say of those that there is none for."""
-    monitor, settings = subject.material.monitor, subject.material.settings
-    sex, race = _find(monitor, "sex", settings.sex), _find(monitor, "race", settings.race)
-    both = next((f for f, parts in monitor.all_facets.items() if {*parts} == {sex, race}), None)
+    spec, settings = context.data.spec, context.data.settings
+    sex, race = _find(spec, "sex", settings.sex), _find(spec, "race", settings.race)
+    both = next((f for f, parts in spec.all_facets.items() if {*parts} == {sex, race}), None)
     missing = []
     for key, facet in (("sex", sex), ("race", race)):
         if facet is None:
             fix = "Audit with --facet on a column of that name."
-            if subject.material.history:
+            if context.data.history:
                 fix = f"Add one, or name the facet that holds it with report.{key}."
             missing.append(
                 f"No table by {key}: no facet is named {' or '.join(_WORDS[key])}. {fix}"
             )
     if both is None:
         pair = (sex or "sex", race or "race")
-        fix = subject.how_to_add(
+        fix = context.how_to_add(
             f"intersections: [[{', '.join(pair)}]]", f"--intersection {','.join(pair)}"
         )
         missing.append(f"No table by sex and race together: they were not counted so. {fix}")
     titles = {"Sex": sex, "Race or ethnicity": race, "Sex and race or ethnicity": both}
     return {
-        f"{title}{_aside(title, monitor.title(f))}": f for title, f in titles.items() if f
+        f"{title}{_aside(title, spec.title(f))}": f for title, f in titles.items() if f
     }, missing
 
 
@@ -76,14 +77,11 @@ def _aside(title: str, facet: str) -> str:
     return "" if plain else f", from {facet}" if facet.endswith(")") else f" ({facet})"
 
 
-def _find(monitor: Monitor, key: str, configured: str | None) -> str | None:
+def _find(spec: Spec, key: str, configured: str | None) -> str | None:
     """The facet so named; else the only one with the word in its name, as in applicant_sex."""
-    if configured in monitor.facets:
+    if configured in spec.facets:
         return configured
-    words = {
-        name: re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-        for name in monitor.facets
-    }
+    words = {name: re.findall(r"[a-z]+", words_of(name)) for name in spec.facets}
     for word in _WORDS[key]:
         exact = [name for name, own in words.items() if own == [word]]
         if len(found := exact or [name for name, own in words.items() if word in own]) == 1:

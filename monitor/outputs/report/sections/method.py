@@ -4,32 +4,32 @@ import shlex
 from collections.abc import Iterator
 from datetime import UTC
 
-from monitor.config.fingerprints import extraction_definition, policy_definition
+from monitor.config.fingerprints import judging_definition, spec_definition
 from monitor.core import wording
 from monitor.core.installation import VERSION
 from monitor.core.settings import Selector
 from monitor.core.values import Values
 from monitor.metrics.catalogue import split_code
 from monitor.metrics.spec import Decision
-from monitor.outputs.report.data import History
+from monitor.outputs.report.data import Coverage
 from monitor.outputs.report.layout import Cell, Context, PageTable, Section, limit_words
 from monitor.outputs.report.pooling import ordered_codes
 
 
-def method(subject: Context) -> Section:
-    material, past = subject.material, subject.material.history
-    used = dict.fromkeys(split_code(code)[0] for code in ordered_codes(material))
+def method(context: Context) -> Section:
+    data, past = context.data, context.data.history
+    used = dict.fromkeys(split_code(code)[0] for code in ordered_codes(data))
     note = (
         "a is the reference, and d the group. Of a number, a rate is its mean; of categories, "
         "each is taken against the rest, and the furthest from parity is shown."
     )
     rows = [[Cell(f"{metric.name} ({metric.code})"), Cell(metric.formula)] for metric in used]
     content = {
-        "facts": dict(_facts(subject)),
+        "facts": dict(_facts(context)),
         "formulas": PageTable("Formulas", ("Metric", "Formula"), rows, [note], text_columns=2),
-        "compares": bool(material.monitor.facets),
-        "min_cell": material.settings.min_cell,
-        "command": past and _command(subject, past),
+        "compares": bool(data.spec.facets),
+        "min_cell": data.settings.min_cell,
+        "command": past and _command(context, past),
     }
     return Section("method", "Method and provenance", content)
 
@@ -50,44 +50,53 @@ def _meaning(section: Decision) -> str:
     return "; ".join(said)
 
 
-def _facts(subject: Context) -> Iterator[tuple[str, str]]:
-    material, monitor, past = subject.material, subject.material.monitor, subject.material.history
+def _facts(context: Context) -> Iterator[tuple[str, str]]:
+    data, spec, past = context.data, context.data.spec, context.data.history
     if past:
-        yield "Source", past.definitions["extraction"][1]["source"].get("table", "a query or files")
-    if material.has_decisions:
-        yield "Decision", _meaning(monitor.decision)
-    if monitor.outcome:
-        days = monitor.matures_after.total_seconds() / 86_400
-        yield "Outcome", _meaning(monitor.outcome) + f"; due after {days:g} days" * bool(days)
-    if monitor.facets:
-        yield "References", "; ".join(f"{f}: {group}" for f, group in material.references.items())
-        limits = (f"{code} {limit_words(own)}" for code, own in monitor.limits.items())
+        yield (
+            "Source",
+            past.stored.definitions["extraction"]
+            .document["source"]
+            .get("table", "a query or files"),
+        )
+    if data.has_decisions:
+        yield "Decision", _meaning(spec.decision)
+    if spec.outcome:
+        days = spec.matures_after.total_seconds() / 86_400
+        yield "Outcome", _meaning(spec.outcome) + f"; due after {days:g} days" * bool(days)
+    if spec.facets:
+        yield "References", "; ".join(f"{f}: {group}" for f, group in data.references.items())
+        limits = (f"{code} {limit_words(own)}" for code, own in data.limits.items())
         yield "Limits", "; ".join(limits) or "None"
     if past is None:
-        fingerprints = {
-            "extraction": extraction_definition(monitor).fingerprint,
-            "policy": policy_definition(monitor).fingerprint,
+        definitions = {
+            "extraction": spec_definition(spec),
+            "policy": judging_definition(spec, data.policy),
         }
     else:
-        window = past.definitions["window"][1]
+        window = past.stored.definitions["window"].document
         yield "Window", window.get("every") or wording.counted(window["rows"], "row")
         if past.baseline:
             yield "Drift baseline", past.baseline
-        yield "False alarms allowed", f"{monitor.alerts.false_alarms_per_year:g} a year"
+        yield "False alarms allowed", f"{data.policy.false_alarms_per_year:g} a year"
         yield (
             "Last scan used",
-            f"number {past.scan.number}, at {past.scan.clock:%Y-%m-%d %H:%M} UTC",
+            f"number {past.stored.scan.number}, at {past.stored.scan.clock:%Y-%m-%d %H:%M} UTC",
         )
-        fingerprints = {part: own[0] for part, own in past.definitions.items()}
-    for part, fingerprint in fingerprints.items():
-        yield f"{part.capitalize()} fingerprint", fingerprint
-    scanned = f"; scanned by {past.scan.version}" if past and past.scan.version != VERSION else ""
+        definitions = past.stored.definitions
+    for part, definition in definitions.items():
+        yield f"{part.capitalize()} fingerprint", definition.fingerprint
+    scanned = (
+        f"; scanned by {past.stored.scan.version}"
+        if past and past.stored.scan.version != VERSION
+        else ""
+    )
     yield "Version", f"biasmon {VERSION}{scanned}"
 
 
-def _command(subject: Context, past: History) -> str:
-    words = ["biasmon", "report", subject.material.name]
+def _command(context: Context, past: Coverage) -> str:
+    words = ["biasmon", "report", context.data.name]
     for option, edge in zip(("--from", "--to"), past.asked, strict=True):
         words += [option, edge.isoformat()] if edge else []
     words += ["--as-of", past.as_of.astimezone(UTC).isoformat()]
-    return shlex.join([*words, "--min-cell", str(subject.shown.min_cell), "-o", "report.html"])
+    return shlex.join([*words, "--min-cell", str(context.shown.min_cell), "-o", "report.html"])

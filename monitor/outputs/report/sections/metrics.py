@@ -9,10 +9,10 @@ import numpy as np
 from monitor.core import wording
 from monitor.core.arrays import Floats
 from monitor.core.wording import Finding
-from monitor.metrics.catalogue import needs_outcomes, split_code
+from monitor.metrics.catalogue import needs_outcomes, parts_of, split_code
 from monitor.metrics.compare import reference_of
 from monitor.outputs.report.charts import MOST_POINTS, ChartFrame, Trend
-from monitor.outputs.report.data import History
+from monitor.outputs.report.data import Coverage
 from monitor.outputs.report.layout import (
     Cell,
     Context,
@@ -40,12 +40,12 @@ class MetricCharts:
     panels: Sequence[Panel]
 
 
-def metrics(subject: Context) -> Section:
-    material, past = subject.material, subject.material.history
-    featured = [own for own in subject.pooled if own.featured]
-    codes = [c for c in ordered_codes(material) if any(c in own.estimates for own in featured)]
+def metrics(context: Context) -> Section:
+    data, past = context.data, context.data.history
+    featured = [own for own in context.pooled if own.featured]
+    codes = [c for c in ordered_codes(data) if any(c in own.estimates for own in featured)]
     over_time = past is not None and sum(bool(span.sizes.rows) for span in past.spans) > 1
-    blocks = _blocks(subject, past, featured, codes) if past and over_time else {}
+    blocks = _blocks(context, past, featured, codes) if past and over_time else {}
     reasons = {
         code: {own.estimates[code].reason or "" for own in featured if code in own.estimates}
         for code in codes
@@ -56,37 +56,37 @@ def metrics(subject: Context) -> Section:
         if len(why) == 1 and "" not in why and not drawn:
             undefined.setdefault(wording.sentence(*why), []).append(code)
     codes = [code for code in codes if not any(code in own for own in undefined.values())]
-    tables = [] if over_time or not codes else _tables(subject, featured, codes)
-    limited = judged(material)
+    tables = [] if over_time or not codes else _tables(context, featured, codes)
+    limited = judged(data)
     content = {
         "judged": [blocks[code] for code in codes if code in blocks and code in limited],
         "others": [blocks[code] for code in codes if code in blocks and code not in limited],
-        "tables": [*tables, *_further_groups(subject)],
+        "tables": [*tables, *_further_groups(context)],
         "undefined": undefined,
         "thinned": past is not None and len(past.spans) > MOST_POINTS // 2,
         "compared": bool(featured),
-        "min_cell": subject.shown.min_cell,
+        "min_cell": context.shown.min_cell,
     }
     title = "Metrics over time" if over_time else "Metrics"
-    return Section("metrics", title, content, list(limit_findings(subject)))
+    return Section("metrics", title, content, list(limit_findings(context)))
 
 
-def _about(subject: Context, code: str) -> str:
-    monitor, metric = subject.material.monitor, split_code(code)[0]
+def _about(context: Context, code: str) -> str:
+    drift, metric = context.data.policy.drift, split_code(code)[0]
     said = [f"{metric.parity} is parity."]
-    if limit := monitor.limits.get(code):
+    if limit := context.data.limits.get(code):
         said.append(f"Limit: {limit_words(limit)}.")
-    if monitor.alerts.drift and code in monitor.alerts.drift.tolerance:
-        said.append(f"Drift tolerance: {monitor.alerts.drift.tolerance[code]:f}.")
+    if drift and code in drift.tolerance:
+        said.append(f"Drift tolerance: {drift.tolerance[code]:f}.")
     return " ".join(said)
 
 
 def _blocks(
-    subject: Context, past: History, featured: list[Pooled], codes: list[str]
+    context: Context, past: Coverage, featured: list[Pooled], codes: list[str]
 ) -> dict[str, MetricCharts]:
     wanted = {(own.facet, own.group, code) for own in featured if own.group for code in codes}
-    trends, blocks = read_trends(subject, past, wanted), {}
-    limited, ticks = judged(subject.material), date_ticks(past)
+    trends, blocks = read_trends(context, past, wanted), {}
+    limited, ticks = judged(context.data), date_ticks(past)
     for code in codes:
         own = [(p, trends.get((p.facet, p.group or "", code))) for p in featured]
         drawn = [trend for _, trend in own if trend]
@@ -95,20 +95,20 @@ def _blocks(
             Panel(
                 pooled.title,
                 f"against {pooled.comparison.reference_name}",
-                figure_of(subject, pooled, code),
-                subject.plotter.trend(trend, frame) if trend and frame else None,
+                figure_of(context, pooled, code),
+                context.plotter.trend(trend, frame) if trend and frame else None,
             )
             for pooled, trend in own
             if code in pooled.estimates
         ]
-        about = _about(subject, code)
+        about = _about(context, code)
         if frame and not frame.ticks:
             about += f" Scale: {wording.number(frame.bottom)} to {wording.number(frame.top)}."
-        blocks[code] = MetricCharts(metric_title(subject.material.monitor, code), about, panels)
+        blocks[code] = MetricCharts(metric_title(context.data.spec, code), about, panels)
     return blocks
 
 
-def _tables(subject: Context, featured: list[Pooled], codes: list[str]) -> list[PageTable]:
+def _tables(context: Context, featured: list[Pooled], codes: list[str]) -> list[PageTable]:
     """A facet's groups side by side, a few at a time."""
     tables = []
     for facet in dict.fromkeys(own.facet for own in featured):
@@ -116,33 +116,33 @@ def _tables(subject: Context, featured: list[Pooled], codes: list[str]) -> list[
         for start in range(0, len(members), _SIDE_BY_SIDE):
             chunk = members[start : start + _SIDE_BY_SIDE]
             if len(chunk) == 1:
-                tables.append(_table(subject, chunk[0], codes))
+                tables.append(_table(context, chunk[0], codes))
                 continue
-            rows = [_row(subject, chunk, code) for code in codes if code in chunk[0].estimates]
+            rows = [_row(context, chunk, code) for code in codes if code in chunk[0].estimates]
             caption = f"{chunk[0].facet_title}, against {chunk[0].comparison.reference_name}"
             headers = ("Metric, with its 95% interval", *(own.label for own in chunk))
             tables.append(PageTable(caption + " (continued)" * bool(start), headers, rows))
     return tables
 
 
-def _row(subject: Context, chunk: list[Pooled], code: str) -> list[Cell]:
+def _row(context: Context, chunk: list[Pooled], code: str) -> list[Cell]:
     """A reason that holds for every group is given once."""
-    figures = [figure_of(subject, own, code) for own in chunk]
+    figures = [figure_of(context, own, code) for own in chunk]
     shared = figures[0].words and len(set(figures)) == 1
-    return [_name(subject, code), *figures[: 1 if shared else None]]
+    return [_name(context, code), *figures[: 1 if shared else None]]
 
 
-def _name(subject: Context, code: str) -> Cell:
-    monitor = subject.material.monitor
-    limit = monitor.limits.get(code)
-    return Cell(metric_title(monitor, code), f"limit: {limit_words(limit)}" if limit else "")
+def _name(context: Context, code: str) -> Cell:
+    spec = context.data.spec
+    limit = context.data.limits.get(code)
+    return Cell(metric_title(spec, code), f"limit: {limit_words(limit)}" if limit else "")
 
 
-def _table(subject: Context, pooled: Pooled, codes: list[str]) -> PageTable:
+def _table(context: Context, pooled: Pooled, codes: list[str]) -> PageTable:
     rows = []
     for code in filter(pooled.estimates.__contains__, codes):
-        found, figure = pooled.estimates[code], figure_of(subject, pooled, code)
-        name = _name(subject, code)
+        found, figure = pooled.estimates[code], figure_of(context, pooled, code)
+        name = _name(context, code)
         if found.value is None:
             rows.append([name, figure])
             continue
@@ -156,13 +156,13 @@ def _table(subject: Context, pooled: Pooled, codes: list[str]) -> PageTable:
     return PageTable(caption, ("Metric", "Value", "95% interval", "Test"), rows)
 
 
-def _further_groups(subject: Context) -> list[PageTable]:
-    codes = judged(subject.material)
-    rest = [own for own in subject.pooled if not own.featured]
+def _further_groups(context: Context) -> list[PageTable]:
+    codes = judged(context.data)
+    rest = [own for own in context.pooled if not own.featured]
     rows = [
         [
             Cell(own.title, f"against {own.comparison.reference_name}"),
-            *(figure_of(subject, own, c) if c in own.estimates else Cell("") for c in codes),
+            *(figure_of(context, own, c) if c in own.estimates else Cell("") for c in codes),
         ]
         for own in rest
     ]
@@ -173,29 +173,29 @@ def _further_groups(subject: Context) -> list[PageTable]:
     return [PageTable("Further groups", ("Group", *codes), rows, [note])] if rows else []
 
 
-def figure_of(subject: Context, pooled: Pooled, code: str) -> Cell:
+def figure_of(context: Context, pooled: Pooled, code: str) -> Cell:
     found, outside = pooled.estimates[code], code in pooled.outside
     if found.value is None:
         return Cell(found.reason or "undefined", flagged=outside, words=True)
-    limit = subject.material.monitor.limits.get(code)
-    bounds = [float(b) for b in (limit.min, limit.max) if b is not None] if limit else []
+    limit = context.data.limits.get(code)
+    bounds = limit.bounds if limit else []
     label = (found.detail or {}).get("label")
     notes = (interval_words(found), label and f"for {label}", "outside the limit" * outside)
     return Cell(wording.number(found.value, *bounds), ", ".join(filter(None, notes)), outside)
 
 
-def limit_findings(subject: Context) -> Iterator[Finding]:
-    monitor = subject.material.monitor
-    scope = "Over the whole period, " if subject.material.history else ""
+def limit_findings(context: Context) -> Iterator[Finding]:
+    spec = context.data.spec
+    scope = "Over the whole period, " if context.data.history else ""
     clear = []
-    for code in filter(monitor.limits.__contains__, judged(subject.material)):
-        name, limit = metric_title(monitor, code), limit_words(monitor.limits[code])
-        own = [pooled for pooled in subject.pooled if code in pooled.estimates]
+    for code in filter(context.data.limits.__contains__, judged(context.data)):
+        name, limit = metric_title(spec, code), limit_words(context.data.limits[code])
+        own = [pooled for pooled in context.pooled if code in pooled.estimates]
         if outside := [pooled for pooled in own if code in pooled.outside]:
-            outside.sort(key=lambda pooled: _reaches_limit(subject, pooled, code))
+            outside.sort(key=lambda pooled: _reaches_limit(context, pooled, code))
             named = wording.series((f"{p.facet_title} = {p.label}" for p in outside), _MOST_NAMED)
             headline = f"{scope}{name[0].lower()}{name[1:]} is outside its limit for {named}"
-            figures = " ".join(_evidence(subject, p, code) for p in outside[:2])
+            figures = " ".join(_evidence(context, p, code) for p in outside[:2])
             yield Finding("concern", wording.sentence(headline), f"The limit is {limit}. {figures}")
         lacking = [p for p in own if p.estimates[code].value is None and p not in outside]
         if lacking:
@@ -209,36 +209,34 @@ def limit_findings(subject: Context) -> Iterator[Finding]:
             clear.append(f"{code} ({limit})")
     if clear:
         headline = f"{scope}every value shown of {wording.series(clear)} is within its limit"
-        yield Finding("clear", wording.sentence(headline), subject.dilution() + _unsettled(subject))
-    if not subject.pooled:
+        yield Finding("clear", wording.sentence(headline), context.dilution() + _unsettled(context))
+    if not context.pooled:
         yield Finding("unknown", "No group can be compared with a reference.")
 
 
-def _reaches_limit(subject: Context, pooled: Pooled, code: str) -> bool:
-    found, limit = pooled.estimates[code], subject.material.monitor.limits[code]
+def _reaches_limit(context: Context, pooled: Pooled, code: str) -> bool:
+    found, limit = pooled.estimates[code], context.data.limits[code]
     if found.low is None or found.high is None:
         return False
-    return any(
-        b is not None and found.low <= float(b) <= found.high for b in (limit.min, limit.max)
-    )
+    return any(found.low <= bound <= found.high for bound in limit.bounds)
 
 
-def _evidence(subject: Context, pooled: Pooled, code: str) -> str:
-    figure, found = figure_of(subject, pooled, code), pooled.estimates[code]
+def _evidence(context: Context, pooled: Pooled, code: str) -> str:
+    figure, found = figure_of(context, pooled, code), pooled.estimates[code]
     text = f"For {pooled.label} against {pooled.comparison.reference_name} it is {figure.text}"
     if found.low is None:
         return f"{text}."
-    doubt = ", which includes the limit" * _reaches_limit(subject, pooled, code)
+    doubt = ", which includes the limit" * _reaches_limit(context, pooled, code)
     return f"{text} (95% interval {interval_words(found)}{doubt})."
 
 
-def _unsettled(subject: Context) -> str:
+def _unsettled(context: Context) -> str:
     near = [
         f"{code} for {pooled.facet_title} = {pooled.label}"
-        for code in subject.material.monitor.limits
-        if not any(code in pooled.outside for pooled in subject.pooled)
-        for pooled in subject.pooled
-        if code in pooled.estimates and _reaches_limit(subject, pooled, code)
+        for code in context.data.limits
+        if not any(code in pooled.outside for pooled in context.pooled)
+        for pooled in context.pooled
+        if code in pooled.estimates and _reaches_limit(context, pooled, code)
     ]
     named = wording.series(near, _MOST_NAMED)
     return f"A breach is not ruled out, as the interval reaches past the limit: {named}." * bool(
@@ -246,18 +244,18 @@ def _unsettled(subject: Context) -> str:
     )
 
 
-def read_trends(subject: Context, past: History, wanted: Collection[Key]) -> dict[Key, Trend]:
-    material, spans = subject.material, {span.position: span for span in past.spans}
-    first, facets = past.spans[0].position, material.monitor.all_facets
+def read_trends(context: Context, past: Coverage, wanted: Collection[Key]) -> dict[Key, Trend]:
+    data, spans = context.data, {span.position: span for span in past.spans}
+    first, facets = past.spans[0].position, data.spec.all_facets
     length = past.spans[-1].position - first + 1
-    references = {f: reference_of(parts, material.references) or "" for f, parts in facets.items()}
+    references = {f: reference_of(parts, data.references) or "" for f, parts in facets.items()}
     points: dict[Key, Floats] = {}
-    for position, facet, group, code, *figures in past.read_points(sorted({k[1] for k in wanted})):
+    for position, facet, group, code, *figures in past.points(sorted({k[1] for k in wanted})):
         key, span = (facet, group, code), spans.get(position)
         if key not in wanted or span is None:
             continue
         if not rests_on_few(
-            span.sizes, facet, (group, references[facet]), code, subject.shown.min_cell
+            span.sizes, facet, (group, references[facet]), code, context.shown.min_cell
         ):
             if key not in points:
                 points[key] = np.full((length, 3), np.nan)
@@ -271,13 +269,13 @@ def read_trends(subject: Context, past: History, wanted: Collection[Key]) -> dic
             own[:, 2],
             provisional=immature & needs_outcomes(key[2]),
             alerts=_firing(past, key),
-            limits=_limits(subject, past, key),
+            limits=_limits(context, past, key),
         )
         for key, own in points.items()
     }
 
 
-def _firing(past: History, key: Key) -> list[tuple[float, float]]:
+def _firing(past: Coverage, key: Key) -> list[tuple[float, float]]:
     first = past.spans[0].position
 
     def place(end: datetime) -> int:
@@ -294,12 +292,12 @@ def _firing(past: History, key: Key) -> list[tuple[float, float]]:
     return [*found, *((start, past.spans[-1].position - first + 1) for start in since.values())]
 
 
-def _limits(subject: Context, past: History, key: Key) -> list[float]:
+def _limits(context: Context, past: Coverage, key: Key) -> list[float]:
     """With no fixed limit, the edge of the drift range that the last alert crossed."""
-    if limit := subject.material.monitor.limits.get(key[2]):
-        return [float(bound) for bound in (limit.min, limit.max) if bound is not None]
+    if limit := context.data.limits.get(key[2]):
+        return limit.bounds
     edges = [e.limit for e in past.events if e.key == ("drift", *key) and e.limit is not None]
-    return edges[-1:] if key[2] != "EO" else []
+    return edges[-1:] if not parts_of(key[2]) else []
 
 
 def frame_for(code: str, trends: Sequence[Trend], ticks: Sequence[tuple[float, str]]) -> ChartFrame:
@@ -314,7 +312,7 @@ def frame_for(code: str, trends: Sequence[Trend], ticks: Sequence[tuple[float, s
     return ChartFrame(bottom - margin, top + margin, ticks, parity)
 
 
-def date_ticks(past: History) -> list[tuple[float, str]]:
+def date_ticks(past: Coverage) -> list[tuple[float, str]]:
     """Three windows' starts, kept far enough from the ends for their labels to fit."""
     spans, first = past.spans, past.spans[0].position
     length = spans[-1].position - first + 1

@@ -10,12 +10,12 @@ from monitor.outputs.report.layout import Cell, Context, PageTable, Section
 _MOST_FEATURES = 12
 
 
-def proxies(subject: Context) -> Section | None:
-    if not (records := subject.material.proxies):
+def proxies(context: Context) -> Section | None:
+    if not (records := context.data.proxies):
         return None
     from monitor.analysis.proxies.findings import LEAST_AUC  # which loads scipy.stats
 
-    shown = subject.shown
+    shown = context.shown
     # Each row names one group, so none may be of a group that the page suppresses.
     usable = [
         r

@@ -16,37 +16,37 @@ from monitor.outputs.report.ranking import Scores, _Bins, read_scores, score_col
 _BANDS = 20
 
 
-def scores(subject: Context) -> Section:
-    monitor, found = subject.material.monitor, score_columns(subject)
+def scores(context: Context) -> Section:
+    spec, found = context.data.spec, score_columns(context)
     findings = [
         finding
-        for own in found[monitor.decision.type == "number" :]  # the first is among the groups
-        for facet in monitor.all_facets
-        for finding in own.ranking(subject, facet).findings(
+        for own in found[spec.decision.type == "number" :]  # the first is among the groups
+        for facet in spec.all_facets
+        for finding in own.ranking(context, facet).findings(
             f"share with {own.column} {own.side} the median"
         )
     ]
-    prices = [name for name, own in monitor.terms.items() if own.type == "number"]
-    found += [own for name in prices if (own := read_scores(subject, name, term_dimension(name)))]
+    prices = [name for name, own in spec.terms.items() if own.type == "number"]
+    found += [own for name in prices if (own := read_scores(context, name, term_dimension(name)))]
     absent = "There are too few values to show."
-    if not (monitor.score or prices or monitor.decision.type == "number"):
-        absent = f"No score is counted. {subject.how_to_add('score: COLUMN', '--score COLUMN')}"
+    if not (spec.score or prices or spec.decision.type == "number"):
+        absent = f"No score is counted. {context.how_to_add('score: COLUMN', '--score COLUMN')}"
     content = {
-        "columns": {own.column: list(_panels(subject, own)) for own in found},
+        "columns": {own.column: list(_panels(context, own)) for own in found},
         "absent": absent,
-        "min_cell": subject.shown.min_cell,
+        "min_cell": context.shown.min_cell,
         "most": FEATURED,
     }
     return Section("scores", "Score distributions", content, findings)
 
 
-def _panels(subject: Context, own: Scores) -> Iterator[Panel]:
-    shown = subject.shown
-    edges = _edges(own, subject.material.digits, shown.min_cell)
-    chosen = {(p.facet, p.label) for p in subject.pooled if p.featured}
+def _panels(context: Context, own: Scores) -> Iterator[Panel]:
+    shown = context.shown
+    edges = _edges(own, context.data.digits, shown.min_cell)
+    chosen = {(p.facet, p.label) for p in context.pooled if p.featured}
     steps = {
         (facet, label): _steps(own, own.by_facet[facet][label], edges, shown.min_cell)
-        for facet in shown.monitor.all_facets
+        for facet in shown.spec.all_facets
         for label in shown.parts[facet]
         if (facet, label) in chosen or label == shown.reference(facet)
         if own.by_facet[facet][label] and label not in own.hidden[facet]
@@ -59,8 +59,8 @@ def _panels(subject: Context, own: Scores) -> Iterator[Panel]:
         n, total, _ = shown.cube.sums[facet, label, own.dimension]
         mean = Cell(f"mean {wording.quantity(float(f'{total / n / SCALE:.4g}'))}")
         role = "the reference" if label == reference else f"beside {reference}" * bool(beside)
-        svg = subject.plotter.distribution(drawn, beside, top, own.sign * own.cut.median)
-        yield Panel(f"{shown.monitor.title(facet)}: {label}", role, mean, svg)
+        svg = context.plotter.distribution(drawn, beside, top, own.sign * own.cut.median)
+        yield Panel(f"{shown.spec.title(facet)}: {label}", role, mean, svg)
 
 
 def _edges(own: Scores, digits: int, min_cell: int) -> Floats:

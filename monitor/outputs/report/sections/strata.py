@@ -18,40 +18,40 @@ _UNKNOWN, _OTHERS = "Unknown", "All other strata"
 Cells = dict[tuple[str, str], Rate]  # by label and stratum
 
 
-def strata(subject: Context) -> Section:
-    monitor, shown = subject.material.monitor, subject.shown
-    column, tables, findings = monitor.strata, [], list[Finding]()
+def strata(context: Context) -> Section:
+    spec, shown = context.data.spec, context.shown
+    column, tables, findings = spec.strata, [], list[Finding]()
     absent = "No group can be compared with a reference."
     if not column:
-        absent = f"There are no strata. {subject.how_to_add('strata: COLUMN', '--strata COLUMN')}"
-    elif monitor.decision.type != "binary":
+        absent = f"There are no strata. {context.how_to_add('strata: COLUMN', '--strata COLUMN')}"
+    elif spec.decision.type != "binary":
         absent = "Rates by stratum are for favorable and unfavorable decisions only."
-    for facet in monitor.facets if column and monitor.decision.type == "binary" else ():
-        cells = _cells(subject, facet, column or "")
+    for facet in spec.facets if column and spec.decision.type == "binary" else ():
+        cells = _cells(context, facet, column or "")
         sizes = {cell: rate.n for cell, rate in cells.items()}
         totals = {cell: [("group", cell[0]), ("stratum", cell[1])] for cell in cells}
         already = [cell for cell in cells if cell[0] in shown.hidden[facet]]
         hidden = withheld(sizes, totals, shown.min_cell, already)
         visible = {cell: rate for cell, rate in cells.items() if cell not in hidden}
-        for pooled in subject.pooled:
+        for pooled in context.pooled:
             if pooled.facet == facet and pooled.featured and pooled.comparison.group.n:
                 names = list(dict.fromkeys(name for _, name in cells))
                 tables.append(_table(pooled, column or "", names, visible))
                 findings += _reversal(pooled, column or "")
-    further = any(own.facet in monitor.facets and not own.featured for own in subject.pooled)
+    further = any(own.facet in spec.facets and not own.featured for own in context.pooled)
     content = {"tables": tables, "absent": absent, "further": further}
     return Section("strata", _TITLE, content, findings)
 
 
-def _cells(subject: Context, facet: str, column: str) -> Cells:
-    margin = subject.shown.cube.margins.get((facet, column), {})
+def _cells(context: Context, facet: str, column: str) -> Cells:
+    margin = context.shown.cube.margins.get((facet, column), {})
     sizes: dict[str, float] = defaultdict(int)
     for (_, stratum), counts in margin.items():
         sizes[stratum or _UNKNOWN] += Confusion.of(counts).n
     largest = sorted(filter(sizes.get, sizes), key=lambda name: (-sizes[name], name))
     names = sorted(largest[:_MOST_STRATA], key=lambda name: (name == _UNKNOWN, name))
     names += [_OTHERS] * (len(largest) > _MOST_STRATA)
-    labels = [label for label, own in subject.shown.decisions(facet).items() if own.n]
+    labels = [label for label, own in context.shown.decisions(facet).items() if own.n]
     cells = {(label, name): Rate(0, 0) for label in labels for name in names}
     for (label, stratum), counts in margin.items():
         if label is not None and (own := Confusion.of(counts)).n:

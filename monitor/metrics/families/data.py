@@ -1,23 +1,34 @@
-"""Distances between two groups' distributions. 0 is parity, and none has a sign."""
+"""Do the groups already differ in the data: in number, in outcomes, or in features?"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from math import inf, sqrt
+from functools import partial
+from math import inf, log, sqrt
 
 import numpy as np
-from scipy.special import kolmogorov, rel_entr
 
 from monitor.core.arrays import Floats
-from monitor.core.results import Estimate
-from monitor.metrics.comparison import Comparison
-from monitor.metrics.rates import UndefinedError
-from monitor.metrics.statistics import DRAWS, bootstrap, draws
+from monitor.core.results import Estimate, Why
+from monitor.metrics.comparison import Comparison, UndefinedError, require_both, require_rows
+from monitor.metrics.families.rates import FAVORABLE_GAP, mean_difference
+from monitor.metrics.metric import ANY_TYPE, BALANCE, INPUTS, LABELS, Formula, Metric, Share
+from monitor.metrics.statistics import DRAWS, Rate, bootstrap, draws
 
 _BINS, _BINS_TO_DRAW = 10, 200
 
+
+def _relative_entropy(p: Floats, q: Floats) -> Floats:
+    from scipy.special import rel_entr
+
+    return np.asarray(rel_entr(p, q))
+
+
+# Between two distributions. 0 is parity, and none has a sign.
 DISTANCES: dict[str, Callable[[Floats, Floats], Floats]] = {
-    "KL": lambda p, q: rel_entr(p, q).sum(axis=0),
-    "JS": lambda p, q: (rel_entr(p, (p + q) / 2) + rel_entr(q, (p + q) / 2)).sum(axis=0) / 2,
+    "KL": lambda p, q: _relative_entropy(p, q).sum(axis=0),
+    "JS": lambda p, q: (
+        (_relative_entropy(p, (p + q) / 2) + _relative_entropy(q, (p + q) / 2)).sum(axis=0) / 2
+    ),
     "LP": lambda p, q: np.sqrt(((p - q) ** 2).sum(axis=0)),
     "TVD": lambda p, q: np.abs(p - q).sum(axis=0) / 2,
     "KS": lambda p, q: np.abs(p - q).max(axis=0),
@@ -42,14 +53,15 @@ def in_bins(table: Floats, bins: int = _BINS) -> Floats:
 
 
 def divergence(code: str, comparison: Comparison) -> Estimate:
+    from scipy.special import kolmogorov
+
     table, ordered = _table(comparison), comparison.numbers is not None
     n_a, n_d = map(int, table.sum(axis=1))
-    if not n_a or not n_d:
-        raise UndefinedError(f"the {'reference' if n_d else 'group'} has no values")
+    require_both(n_d, n_a, "values")
     if ordered and code != "KS":
         table = in_bins(table)
     if (value := float(distance(code, *table, ordered=ordered))) == inf:
-        raise UndefinedError("infinite: the reference has a value that the group never has")
+        raise UndefinedError("the reference has a value that the group never has", Why.INFINITE)
     a, d = (
         tuple(row)
         for row in (in_bins(table, _BINS_TO_DRAW) if ordered else table)
@@ -94,3 +106,43 @@ def _table(comparison: Comparison) -> Floats:
 def _aligned(a: Mapping[float, float], d: Mapping[float, float]) -> Floats:
     values = sorted(a.keys() | d.keys())
     return np.array([[counts.get(value, 0) for value in values] for counts in (a, d)], float)
+
+
+def reference_share(comparison: Comparison) -> Rate:
+    """The reference's share of the two groups' rows."""
+    if not (rows := comparison.reference.n + comparison.group.n):
+        require_rows(comparison)
+    return Rate(comparison.reference.n, rows)
+
+
+def ranked_features(comparison: Comparison) -> Estimate:
+    require_rows(comparison)
+    if not (pairs := comparison.pairs).divergences:
+        raise UndefinedError("the sample has no row of the group or of the reference")
+    detail = {"features": pairs.divergences, "rows": pairs.pairs + pairs.unmatched}
+    return Estimate(pairs.divergences[0]["JS"], detail=detail)
+
+
+# fmt: off
+def _distance(code: str, name: str, formula: str, most: float) -> Metric:
+    return Metric(code, name, formula, LABELS, "outcome", Formula(partial(divergence, code)),
+                  adverse="either", bounds=(0, most), types=ANY_TYPE, by_label=False)
+
+
+ROWS = (
+    Metric("CI", "Class imbalance", "(n_a - n_d) / (n_a + n_d)",
+           BALANCE, "facets", Share(reference_share, scale=2, offset=-1),
+           types=ANY_TYPE, of_means=True, by_label=False),
+    Metric("DPL", "Difference in favorable outcomes", "DPPL on outcomes",
+           LABELS, "outcome", FAVORABLE_GAP,
+           types=ANY_TYPE, for_numbers=Formula(mean_difference), of_means=True),
+    _distance("KL", "Kullback-Leibler divergence", "sum(P_a * ln(P_a / P_d))", inf),
+    _distance("JS", "Jensen-Shannon divergence", "mean KL of P_a and P_d from their mean", log(2)),
+    _distance("LP", "Euclidean distance", "sqrt(sum((P_a - P_d)^2))", sqrt(2)),
+    _distance("TVD", "Total variation distance", "sum(abs(P_a - P_d)) / 2", 1),
+    _distance("KS", "Kolmogorov-Smirnov distance", "max(abs(P_a - P_d))", 1),
+    Metric("FEATURES", "Feature divergences, ranked", "the largest JS of any feature",
+           INPUTS, "features", Formula(ranked_features), adverse="either", bounds=(0, log(2)),
+           types=ANY_TYPE, has_interval=False, by_label=False, inferable=False),
+)
+# fmt: on

@@ -1,0 +1,139 @@
+"""Is a disparity still there within products, departments or other strata?"""
+
+from collections.abc import Sequence
+from math import fsum, sqrt
+
+import numpy as np
+
+from monitor.core.results import Estimate, Why
+from monitor.metrics.comparison import Comparison, Stratum, UndefinedError, require_rows
+from monitor.metrics.families.rates import DemographicDisparity
+from monitor.metrics.metric import LABELLED, STRATA, Method, Metric
+from monitor.metrics.score import Score, WeightedRate, resting_on, score
+from monitor.metrics.statistics import ADDED_ROWS, DRAWS, SEED, Z_95, difference
+
+_LARGE_CELL = 30
+_CELLS_AT_ONCE = 500_000
+
+
+class ConditionalDisparity(Method):
+    """Each stratum's DD, weighted by its rows. 0 is parity."""
+
+    def value(self, comparison: Comparison) -> float:
+        return weighted_disparity(_usable_strata(comparison))
+
+    def estimate(self, comparison: Comparison) -> Estimate:
+        strata = _usable_strata(comparison)
+        value = weighted_disparity(strata)
+        smallest = min(min(x, n - x) for s in strata for x, n in (s.rejections, s.acceptances))
+        low, high = (
+            _normal_interval(strata) if smallest >= _LARGE_CELL else _bootstrap_interval(strata)
+        )
+        scale = comparison.inferred.scale if comparison.inferred else 1
+        detail = {
+            "strata": [
+                {"stratum": s.name, "n": round(s.n / scale), "DD": stratum_disparity(s)}
+                for s in strata
+            ],
+            "one_decision_strata": [s.name for s in strata if not s.mixed],
+        }
+        return Estimate(value, min(low, value), max(high, value), detail=detail)
+
+    def score(
+        self, comparison: Comparison, bound: float, direction: int, baseline: Comparison | None
+    ) -> Score | None:
+        bound = DemographicDisparity().handicapped(comparison, bound, direction)
+        return _stratified_score(_usable_strata(comparison), bound, direction, baseline)
+
+
+def _usable_strata(comparison: Comparison) -> tuple[Stratum, ...]:
+    if comparison.strata is None:
+        raise UndefinedError("the monitor has no strata", Why.NOT_CONFIGURED)
+    require_rows(comparison)
+    if not any(stratum.mixed for stratum in comparison.strata):
+        raise UndefinedError("no stratum has both favorable and unfavorable decisions")
+    return comparison.strata
+
+
+def stratum_disparity(stratum: Stratum) -> float:
+    """DD within a stratum. One kind of decision for everyone is equal treatment: 0."""
+    return difference(stratum.rejections, stratum.acceptances) if stratum.mixed else 0.0
+
+
+def weighted_disparity(strata: Sequence[Stratum]) -> float:
+    return fsum(s.n * stratum_disparity(s) for s in strata) / sum(s.n for s in strata)
+
+
+def _normal_interval(strata: Sequence[Stratum]) -> tuple[float, float]:
+    """The delta method: what the bootstrap tends to on large cells, without its noise or cost."""
+    value, n = weighted_disparity(strata), sum(stratum.n for stratum in strata)
+    within = sum(
+        s.n**2 * x * (m - x) / m**3 for s in strata for x, m in (s.rejections, s.acceptances)
+    )
+    between = sum(s.n * (stratum_disparity(s) - value) ** 2 for s in strata)
+    radius = Z_95 * sqrt(within + between) / n
+    return value - radius, value + radius
+
+
+def _bootstrap_interval(strata: Sequence[Stratum]) -> tuple[float, float]:
+    """Percentiles over multinomial draws of the counts, which is resampling rows without them."""
+    shares = np.array([[s.rejections, s.acceptances] for s in strata], dtype=float)
+    shares[..., 1] -= shares[..., 0]  # now (stratum, decision, group or reference)
+    n, smoothed = max(round(shares.sum()), 1), shares.ravel() + ADDED_ROWS / shares.size
+    generator = np.random.default_rng(SEED)
+    at_once = max(1, _CELLS_AT_ONCE // shares.size)
+    values = []
+    for done in range(0, DRAWS, at_once):
+        draws = generator.multinomial(n, smoothed / smoothed.sum(), min(at_once, DRAWS - done))
+        own, other = draws[:, 0::2], draws[:, 1::2]
+        totals = own + other
+        share = own / np.maximum(totals, 1)
+        rejections, acceptances = totals[:, 0::2], totals[:, 1::2]
+        weight = (rejections + acceptances) * ((rejections > 0) & (acceptances > 0)) / n
+        values.append((weight * (share[:, 0::2] - share[:, 1::2])).sum(axis=1))
+    low, high = np.quantile(np.concatenate(values), [0.025, 0.975])
+    return float(low), float(high)
+
+
+def _stratified_score(
+    strata: tuple[Stratum, ...], bound: float, direction: int, baseline: Comparison | None
+) -> Score | None:
+    n = sum([stratum.n for stratum in strata])
+    terms, one_decision = [], {}
+    own = others = 0.0
+    mean = mean_square = within = 0.0
+    for name, acceptances, rejections in strata:
+        size, members = acceptances.n + rejections.n, acceptances.hits + rejections.hits
+        weight, pairs = size / n, acceptances.n * rejections.n
+        if not pairs:
+            one_decision[name] = weight
+            continue
+        own, others = own + members, others + size - members
+        terms += [
+            WeightedRate(direction * weight, *rejections),
+            WeightedRate(-direction * weight, *acceptances),
+        ]
+        disparity = difference(rejections, acceptances)
+        mean += weight * disparity
+        mean_square += weight * disparity**2
+        within += weight**2 * members * (size - members) / (max(size - 1, size / 2) * pairs)
+    if one_decision and baseline and baseline.strata:
+        # A small window has strata with one kind of decision, where the pooled baseline has both.
+        # Their 0 would look like drift, so they stand in with the baseline's own value.
+        stand_ins = [stratum for stratum in baseline.strata if stratum.name in one_decision]
+        bound -= fsum(one_decision[s.name] * stratum_disparity(s) for s in stand_ins)
+    # Fitting two proportions to each of many small strata understates the variance. The variance
+    # from shuffling decisions within strata, and from the strata's own sizes, doesn't.
+    shuffled = within + (mean_square - mean**2) / n
+    found = score(terms, direction * bound, least_variance=shuffled)
+    return found and resting_on(found, min(own, others))
+
+
+# fmt: off
+ROWS = (
+    Metric("CDDPL", "Conditional demographic disparity", "sum(n_i * DD_i) / n over strata",
+           STRATA, "decision, strata", ConditionalDisparity(), types=LABELLED),
+    Metric("CDDL", "Conditional disparity in outcomes", "CDDPL on outcomes",
+           STRATA, "outcome, strata", ConditionalDisparity(), types=LABELLED),
+)
+# fmt: on

@@ -1,0 +1,112 @@
+"""What the SQL source asks of an engine. Its queries are otherwise plain SQLAlchemy."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, ClassVar, Literal
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sa
+
+from monitor.config.source import Relation
+from monitor.sources.plan import Schema
+
+Expression = sa.ColumnElement[Any]
+SqlType = Literal[
+    "integer", "real", "fraction", "instant", "naive", "date", "text", "uuid", "other"
+]
+
+
+@dataclass(frozen=True)
+class Index:
+    unique: bool
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SqlTable:
+    label: str
+    selectable: sa.TableClause | sa.TextualSelect
+    kinds: dict[str, SqlType]
+    indexes: tuple[Index, ...] | None  # None for a query or a view, which has none of its own
+    partitioned: bool = False
+    withheld: frozenset[str] = frozenset()  # columns that the role may not read
+
+    @property
+    def heading(self) -> Schema:
+        return Schema(self.label, list(self.kinds))
+
+    def rows(self) -> sa.FromClause:
+        """A new alias, so that one statement can read the relation twice."""
+        if isinstance(self.selectable, sa.TableClause):
+            return self.selectable.alias()
+        return self.selectable.subquery()
+
+    def is_unique(self, columns: set[str]) -> bool:
+        return any(i.unique and set(i.columns) <= columns for i in self.indexes or ())
+
+
+class Dialect(ABC):
+    """One engine. Where a flag is False, the query does without, and gives the same counts."""
+
+    supports_grouping_sets: ClassVar[bool] = False
+    supports_filter: ClassVar[bool] = False  # on an aggregate
+    supports_arrays: ClassVar[bool] = False  # with width_bucket and json_agg
+    has_non_finite_numbers: ClassVar[bool] = False  # NaN and Infinity
+    earliest_time: ClassVar[str] = "'1000-01-01'"  # in SQL: the start of a row with no valid_from
+
+    @abstractmethod
+    def connect(
+        self, url: str, place: str, timeout: timedelta
+    ) -> AbstractContextManager[sa.Connection]:
+        """One read-only snapshot. A failure is a BiasmonError that leaks no password or row."""
+
+    @abstractmethod
+    def describe(self, connection: sa.Connection, relation: Relation, place: str) -> SqlTable:
+        """`place` is where the relation's section is in the configuration."""
+
+    def horizon(self, connection: sa.Connection) -> datetime | None:
+        """On a replica, the time past which the snapshot is incomplete."""
+        return None
+
+    @abstractmethod
+    def md5_bits(self, text: Expression) -> Expression:
+        """The first 32 bits of the text's MD5, as a number that isn't negative."""
+
+    @abstractmethod
+    def bytewise(self, text: Expression) -> Expression:
+        """Text that compares and sorts by its bytes, whatever the column's collation."""
+
+    @abstractmethod
+    def trimmed(self, text: Expression) -> Expression:
+        """Without white space of any kind at its ends."""
+
+    @abstractmethod
+    def folded(self, trimmed: Expression) -> Expression:
+        """As `values.fold`, short of its Unicode rules, which depend on the server's encoding."""
+
+    @abstractmethod
+    def in_zone(self, moment: Expression, zone: ZoneInfo) -> Expression:
+        """An instant as that zone's wall clock, or a wall clock there as an instant."""
+
+    def fenced(self, rows: sa.Select[Any]) -> sa.Subquery:
+        """A subquery whose rows are about to be grouped."""
+        return rows.subquery()
+
+    def streaming(
+        self, connection: sa.Connection, query: sa.Executable, rows: int
+    ) -> sa.Result[Any]:
+        """The query's result, fetched so many rows at a time."""
+        return connection.execute(query.execution_options(yield_per=rows))
+
+    @abstractmethod
+    def index_advice(
+        self, connection: sa.Connection, table: SqlTable, columns: Sequence[str]
+    ) -> str:
+        """A sentence that says how to index these columns."""
+
+
+def as_text(value: Expression) -> Expression:
+    return sa.cast(value, sa.Text)
