@@ -1,5 +1,6 @@
 """Every public name that the product has, found by asking the product."""
 
+import ast
 import dataclasses
 import inspect
 import re
@@ -33,6 +34,11 @@ def python_names():
         elif dataclasses.is_dataclass(own):
             members = [*(field.name for field in dataclasses.fields(own)), *vars(own)]
             found[f"monitor.{name}"] = [m for m in dict.fromkeys(members) if m[0] != "_"]
+    # Read and not imported, as importing Airflow sets up its home folder and takes over logging.
+    for node in ast.parse((ROOT / "monitor" / "airflow.py").read_text(encoding="utf-8")).body:
+        if isinstance(node, ast.FunctionDef) and node.name[0] != "_":
+            arguments = (*node.args.args, *node.args.kwonlyargs)
+            found[f"monitor.airflow.{node.name}"] = [argument.arg for argument in arguments]
     # The rest of a fitted model is internal.
     members = {*Model.__annotations__, *vars(Model)}
     public = ("predict", "scores", "estimator", "cutoff", "cutoffs")

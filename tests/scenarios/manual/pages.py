@@ -12,6 +12,23 @@ def page(name):
     return (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
 
 
+def prose(path):
+    """A page without its fenced examples, whose comments look like headings."""
+    return re.sub(r"(?s)```.*?```", "", path.read_text(encoding="utf-8"))
+
+
+def anchors(path):
+    """Those that GitHub gives the page's headings."""
+    headings = re.findall(r"(?m)^#+ (.+)", prose(path))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def links(path):
+    """Each link within the repository, as a file and an anchor that may be empty."""
+    targets = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(path))
+    return [((path.parent / file).resolve() if file else path, anchor) for file, anchor in targets]
+
+
 def blocks(name, language):
     return re.findall(rf"(?s)```{language}\n(.*?)```", page(name))
 

@@ -8,8 +8,9 @@ from monitor.cli import app
 from monitor.metrics.catalogue import METRICS
 from monitor.outputs.prometheus.gauges import GAUGES
 from monitor.store.reading import ALERT_FIELDS, RESULT_FIELDS, STATUS_FIELDS
+from tests.paths import ROOT
 from tests.scenarios.manual.inventory import configuration_keys
-from tests.scenarios.manual.pages import PAGES, page
+from tests.scenarios.manual.pages import PAGES, anchors, links, page
 
 
 def test_every_configuration_key_is_documented():
@@ -34,7 +35,7 @@ def test_the_table_of_metrics_is_the_catalogue():
         )
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
-def test_links_lead_to_files_that_exist(path):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", path.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (path.parent / target).exists()] == []
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: str(path.relative_to(ROOT)))
+def test_links_lead_to_files_and_headings_that_exist(path):
+    assert [file for file, _ in links(path) if not file.exists()] == []
+    assert [(file, name) for file, name in links(path) if name and name not in anchors(file)] == []

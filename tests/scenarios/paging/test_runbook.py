@@ -7,10 +7,25 @@ import pytest
 import typer.main
 
 from monitor.cli import app
+from monitor.outputs.prometheus.server import runbook_page
 from tests.paths import ROOT
+from tests.scenarios.manual.pages import anchors
 from tests.scenarios.paging.shipped import PROMETHEUS, alert_rules
 
 RUNBOOK, PAGING = ROOT / "docs" / "runbook.md", ROOT / "docs" / "paging.md"
+
+# Notifications that were already sent link to these. Add to the list, and never change an entry.
+RELEASED_ANCHORS = (
+    "biasmonlimitbreached",
+    "biasmondrift",
+    "biasmondatacheck",
+    "biasmonpastincident",
+    "biasmonscanstale",
+    "biasmondatastale",
+    "biasmonconfiginvalid",
+    "biasmonexporterdown",
+    "biasmonexporterabsent",
+)
 
 
 def sections(level):
@@ -25,6 +40,12 @@ def test_each_rule_links_to_a_section_of_its_own_name():
         assert rule["annotations"]["runbook_url"].endswith(f"#{rule['alert'].lower()}")
         severity = rule["labels"]["severity"].capitalize()
         assert sections("##")[rule["alert"]].lstrip().startswith(f"**{severity}.**")
+
+
+@pytest.mark.parametrize("anchor", RELEASED_ANCHORS)
+def test_links_that_were_already_sent_work_in_the_file_and_on_the_served_page(anchor):
+    assert anchor in anchors(RUNBOOK)
+    assert f'<h2 id="{anchor}">' in runbook_page().decode()
 
 
 def test_each_data_check_has_a_section_and_a_sentence():
