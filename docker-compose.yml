@@ -1,4 +1,5 @@
-# The whole stack on one machine, watching a synthetic lending log. See docs/compose.md.
+# The whole stack on one machine, watching a synthetic lending log.
+# See docs/guides/try-the-full-stack.md.
 name: biasmon
 
 x-urls: &urls

@@ -1,1 +1,1 @@
-"""Speed and memory, as ratios within one run. docs/performance.md gives the method."""
+"""Speed and memory, as ratios within one run. docs/how-it-works/performance.md gives the method."""

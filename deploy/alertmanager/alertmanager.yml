@@ -1,4 +1,4 @@
-# Routes biasmon's alerts by owner. See docs/paging.md.
+# Routes biasmon's alerts by owner. See docs/guides/set-up-paging.md.
 #
 # The webhooks point at Alertmanager's own loopback, so nothing leaves its host until you put in
 # your addresses. slack-pagerduty.example.yml has receivers to copy.

@@ -1,5 +1,5 @@
 # One file for every monitor. biasmon decides what is a breach; these rules only relay it, and
-# watch the monitor itself. See docs/paging.md.
+# watch the monitor itself. See docs/guides/set-up-paging.md.
 #
 # In annotations, a label enters a query through %+q and a group enters a sentence through %q,
 # because a group's name is whatever text the log holds. Numbers come from a replica that has the

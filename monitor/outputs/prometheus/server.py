@@ -109,8 +109,9 @@ class _Handler(BaseHTTPRequestHandler):
 def runbook_page() -> bytes:
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
     source = (shipped("docs") / "runbook.md").read_text(encoding="utf-8")
-    # The other pages aren't served, so links to them become their file names.
-    tokens = markdown.parse(re.sub(r"\[([^]]+)\]\((\w+\.md)[^)]*\)", r"\1 (`docs/\2`)", source))
+    # The other pages aren't served, so links to them become their paths.
+    source = re.sub(r"\[([^]]+)\]\(([\w/-]+\.md)[^)]*\)", r"\1 (`docs/\2`)", source)
+    tokens = markdown.parse(source)
     for token, title in pairwise(tokens):
         if token.type == "heading_open":  # the anchors that GitHub gives the same file
             token.attrSet("id", re.sub(r"[^\w -]", "", title.content.lower()).replace(" ", "-"))

@@ -142,7 +142,7 @@ def test_importing_the_package_or_its_commands_loads_no_pandas():
 @pytest.mark.usefixtures("folder")
 def test_the_manuals_example_runs():
     names = {}
-    exec(blocks("audit", "python")[0], names)
+    exec(blocks("guides/audit-a-file", "python")[0], names)
     assert values(names["result"])["CD1"] == 0.25  # places 5-9, of 20
 
 

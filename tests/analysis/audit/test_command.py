@@ -261,7 +261,7 @@ def test_the_manuals_move_from_clarify_runs(typed, folder):
     analysis = {"label": "target", "predicted_label": "predicted", "label_values_or_threshold": [1]}
     analysis["facet"] = [{"name_or_index": "gender", "value_or_threshold": [0]}]
     Path("analysis_config.json").write_text(json.dumps(analysis))
-    draft, check, report = map(shlex.join, commands("clarify"))
+    draft, check, report = map(shlex.join, commands("guides/move-from-clarify"))
     assert typed(draft).status == 0
     config = folder / "monitors.yml"
     config.write_text(config.read_text().replace("owner: CHANGE_ME", "owner: risk"))

@@ -20,7 +20,7 @@ def story(postgres, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def reader(postgres, story):
-    """The role that docs/dashboards.md sets up for a store in a schema of its own."""
+    """The role that docs/guides/set-up-dashboards.md sets up for a store in a schema of its own."""
     story.database.execute(f"""
         CREATE ROLE grafana LOGIN PASSWORD 'reader';
         GRANT USAGE ON SCHEMA "{SCHEMA}" TO grafana;

@@ -44,7 +44,7 @@ def rows_read(plan, table):
 
 
 def test_a_page_reads_only_its_own_monitors_measurements(production):
-    """docs/dashboards.md measures with a larger STORE_SIZE, which takes minutes to fill."""
+    """docs/how-it-works/performance.md uses a larger STORE_SIZE, which takes minutes to fill."""
     windows, groups = map(int, os.environ.get("STORE_SIZE", "10x5").split("x"))
     counts = {"a": (30, 40)} | {f"g{n}": (30 if n else 3, 40) for n in range(groups)}
     log = days(range(windows), counts)

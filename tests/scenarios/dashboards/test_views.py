@@ -16,7 +16,7 @@ from tests.project import day, days, decisions
 from tests.scenarios.dashboards.grafana import rows
 from tests.scenarios.dashboards.story import AWKWARD, DAYS, SCHEMA
 
-MANUAL = ROOT / "docs" / "dashboards.md"
+MANUAL = ROOT / "docs" / "reference" / "gauges-and-views.md"
 PRINTED_AS = {"group_name": "group", "limit_value": "limit"}
 TIMES = ("window_start", "window_end", "recorded_at", "at", "last_success", "latest_window_end")
 

@@ -5,11 +5,15 @@ import shlex
 
 from tests.paths import ROOT
 
-PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])
+DOCS = ROOT / "docs"
+MANUAL = sorted(DOCS.rglob("*.md"))
+NAMES = [path.relative_to(DOCS).with_suffix("").as_posix() for path in MANUAL]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "examples" / "README.md", *MANUAL]
 
 
 def page(name):
-    return (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
+    """By its path under docs/, such as "reference/metrics"."""
+    return (DOCS / f"{name}.md").read_text(encoding="utf-8")
 
 
 def prose(path):

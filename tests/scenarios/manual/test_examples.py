@@ -11,13 +11,19 @@ import yaml
 from monitor.config import load_config
 from monitor.onboarding.demo import lending_tables
 from tests.project import Project
-from tests.scenarios.manual.pages import PAGES, blocks, commands
+from tests.scenarios.manual.pages import NAMES, blocks, commands
 from tests.sources.inferred.census.people import synthetic_people
 
 NOW = "2026-04-01T06:00:00+00:00"  # the examples' dates are in the quarter before
 SERVERS = ("run", "serve")  # which never end, and have tests of their own
-DRAFTING = ("monitoring", "clarify")  # their commands write a configuration, so they run apart
-NAMES = [path.stem for path in PAGES if path.parent.name == "docs"]
+# Their commands write a configuration, so they run apart.
+DRAFTING = ("guides/monitor-your-log", "guides/move-from-clarify")
+CONFIGURING = (
+    "guides/find-proxies-and-subgroups",
+    "guides/infer-race",
+    "guides/write-a-report",
+    "reference/files",
+)
 
 
 def thinned(end):
@@ -68,7 +74,7 @@ def prepared(tmp_path_factory, postgres):
         database.load(name, frame)
     for name in ("loans", "validation"):
         loans_from(tables).to_csv(folder / f"{name}.csv", index=False)
-    (folder / "monitors.yml").write_text(blocks("configuration", "yaml")[0])
+    (folder / "monitors.yml").write_text(blocks("reference/configuration", "yaml")[0])
     (folder / "stricter.yml").write_text("limits: {DI: {min: 0.9}}\n")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BIASMON_SOURCE_URL", database.url)
@@ -113,9 +119,10 @@ def test_a_pages_programs_run(reader, name):
     )
 
 
-@pytest.mark.parametrize("name", ["bisg", "census", "discovery", "report"])
+@pytest.mark.parametrize("name", CONFIGURING)
 def test_a_pages_configurations_load(reader, name):
-    whole = yaml.safe_load(blocks("configuration", "yaml")[0])["monitors"][0]
+    whole = yaml.safe_load(blocks("reference/configuration", "yaml")[0])["monitors"][0]
+    assert blocks(name, "yaml")
     for keys in map(yaml.safe_load, blocks(name, "yaml")):
         keys = {"facets": {"race": keys}} if "probabilities" in keys else keys
         reader.write(*keys.get("monitors", [whole | {"intersections": []} | keys]))
@@ -128,6 +135,6 @@ def test_a_new_user_gets_from_their_own_tables_to_an_alert(tmp_path, database, m
         database.load(name, frame)
     monkeypatch.setenv("BIASMON_SOURCE_URL", database.url)
     project = Project(tmp_path)
-    run_all(project, commands("monitoring"))
+    run_all(project, commands("guides/monitor-your-log"))
     (alert,) = project.alerts(metric="DI", group="black", active=True)
     assert alert["leading_cause"].startswith('Leading cause: model_version = "v2"')

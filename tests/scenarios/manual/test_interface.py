@@ -1,4 +1,4 @@
-"""docs/interface.md is a promise: what it lists keeps working, and it lists all that is public."""
+"""The interface page is a promise: what it lists keeps working, and it lists all that is public."""
 
 import re
 
@@ -7,7 +7,7 @@ from tests.scenarios.manual.pages import page
 
 
 def listed():
-    sections = re.findall(r"(?ms)^## (.+?)\n(.*?)(?=^## |\Z)", page("interface"))
+    sections = re.findall(r"(?ms)^## (.+?)\n(.*?)(?=^## |\Z)", page("reference/interface"))
     return {
         (heading, owner, name)
         for heading, text in sections

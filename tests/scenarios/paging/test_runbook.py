@@ -9,10 +9,10 @@ import typer.main
 from monitor.cli import app
 from monitor.outputs.prometheus.server import runbook_page
 from tests.paths import ROOT
-from tests.scenarios.manual.pages import anchors
+from tests.scenarios.manual.pages import DOCS, anchors, links
 from tests.scenarios.paging.shipped import PROMETHEUS, alert_rules
 
-RUNBOOK, PAGING = ROOT / "docs" / "runbook.md", ROOT / "docs" / "paging.md"
+RUNBOOK, PAGING = DOCS / "runbook.md", DOCS / "guides" / "set-up-paging.md"
 
 # Notifications that were already sent link to these. Add to the list, and never change an entry.
 RELEASED_ANCHORS = (
@@ -48,6 +48,14 @@ def test_links_that_were_already_sent_work_in_the_file_and_on_the_served_page(an
     assert f'<h2 id="{anchor}">' in runbook_page().decode()
 
 
+def test_the_served_page_gives_other_pages_by_their_paths():
+    served = runbook_page().decode()
+    others = {file.relative_to(ROOT).as_posix() for file, _ in links(RUNBOOK) if file != RUNBOOK}
+    assert others
+    assert set(re.findall(r"\(<code>(docs/.+?)</code>\)", served)) == others
+    assert re.findall(r'href="(?!#|https?:)', served) == []
+
+
 def test_each_data_check_has_a_section_and_a_sentence():
     source = (ROOT / "monitor" / "alerting" / "data.py").read_text(encoding="utf-8")
     checks = set(re.findall(r'AlertKey\("data", [^)]*"([A-Z_]+)"\)', source))
@@ -57,7 +65,7 @@ def test_each_data_check_has_a_section_and_a_sentence():
 
 
 def test_the_table_of_alerts_gives_each_rules_wait_and_labels():
-    row = r"(?m)^\| \[(\w+)\]\(runbook.md#(\w+)\) \|[^|]+\| ?(\w*) \| (\w+) \| (\w+) \|$"
+    row = r"(?m)^\| \[(\w+)\]\(\.\./runbook.md#(\w+)\) \|[^|]+\| ?(\w*) \| (\w+) \| (\w+) \|$"
     assert re.findall(row, PAGING.read_text(encoding="utf-8")) == [
         (rule["alert"], rule["alert"].lower(), rule.get("for", ""), *rule["labels"].values())
         for rule in alert_rules()
