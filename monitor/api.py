@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from monitor.analysis.audit.counterfactuals import Predictor
-from monitor.analysis.audit.options import AuditOptions, Favorable
+from monitor.analysis.audit.options import AuditOptions, Favorable, require_frame
 from monitor.analysis.audit.run import AUDIT_FIELDS, run_audit
 from monitor.analysis.mitigation.objective import Objective, parse_objective
 from monitor.analysis.mitigation.training.extra import library
@@ -141,8 +141,7 @@ def audit(
     Raises:
         InputError: An argument doesn't fit the frame. The message says how to mend it.
     """
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError("frame is not a pandas DataFrame. Convert it to one.")
+    require_frame(frame)
     decision, outcome = (None if name is None else str(name) for name in (decision, outcome))
     if predict is not None and not callable(predict):
         raise InputError("predict is not a function. Pass one, such as model.predict.")
@@ -152,7 +151,7 @@ def audit(
             "counterfactual."
         )
     request = AuditOptions(
-        facets=dict.fromkeys(probabilities or ()) | with_references(facets),
+        facets=dict.fromkeys(probabilities or ()) | _with_references(facets),
         decision=decision or (_PREDICTED if predict else None),
         favorable=_values(favorable),
         unfavorable=_values(unfavorable),
@@ -162,11 +161,11 @@ def audit(
         adverse=adverse,
         intersections=intersections,
         strata=strata,
-        features=as_names(features),
+        features=_as_names(features),
         score=score,
-        prices=as_names(prices),
+        prices=_as_names(prices),
         counterfactual=counterfactual,
-        metrics=as_names(metrics),
+        metrics=_as_names(metrics),
         limits=limits,
         inferred={
             name: {"probabilities": dict(columns), "estimator": estimator}
@@ -188,12 +187,12 @@ def audit(
     return AuditResult(pd.DataFrame(found.records, columns=columns).astype(types))
 
 
-def with_references(facets: str | Iterable[str] | Mapping[str, object]) -> dict[str, str | None]:
-    named = facets if isinstance(facets, Mapping) else dict.fromkeys(as_names(facets))
+def _with_references(facets: str | Iterable[str] | Mapping[str, object]) -> dict[str, str | None]:
+    named = facets if isinstance(facets, Mapping) else dict.fromkeys(_as_names(facets))
     return {str(name): None if value is None else str(value) for name, value in named.items()}
 
 
-def as_names(names: str | Iterable[str]) -> list[str]:
+def _as_names(names: str | Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(map(str, names))
 
 
@@ -240,9 +239,8 @@ def proxies(
     Raises:
         InputError: An argument doesn't fit the frame. The message says how to mend it.
     """
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError("frame is not a pandas DataFrame. Convert it to one.")
-    if features is None or not (names := as_names(features)):
+    require_frame(frame)
+    if features is None or not (names := _as_names(features)):
         raise InputError("features is empty. Name the columns of the model's inputs.")
     if attributions is not None and not isinstance(attributions, Mapping):
         raise InputError('attributions is not a mapping. Write it as in {"age": "shap_age"}.')
@@ -251,7 +249,7 @@ def proxies(
     logged = {str(feature): str(column) for feature, column in (attributions or {}).items()}
     table = frame_table(frame, ReadOptions())
     found = table_proxies(
-        AuditOptions(with_references(facets)),
+        AuditOptions(_with_references(facets)),
         ProxyOptions(names, logged, person=None if person is None else str(person), as_flags=False),
         table,
         None if model is None else explainer(frame, names, model),
@@ -293,8 +291,7 @@ def bisg(
     Raises:
         InputError: An argument doesn't fit the frame, or a table is missing or wrong.
     """
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError("frame is not a pandas DataFrame. Convert it to one.")
+    require_frame(frame)
     if surname is None:
         raise InputError("surname is None. Name the column of surnames.")
     table = frame_table(frame, ReadOptions())
@@ -394,13 +391,13 @@ class PipelineResult(MitigationResult):
     html: str = field(repr=False)
 
 
-def of_study(study: Study, index: "pd.Index[Any]", notes: Sequence[str]) -> MitigationResult:
+def _of_study(study: Study, index: "pd.Index[Any]", notes: Sequence[str]) -> MitigationResult:
     sample, split = study.experiment.sample, np.full(len(index), None, object)
     for name, rows in vars(sample.splits).items():
         split[sample.labelled.positions[rows]] = name
     return MitigationResult(
-        tidy(study.summary, SUMMARY_FIELDS),
-        tidy(study.metrics, ("method", "split", *METRIC_FIELDS)),
+        _tidy(study.summary, SUMMARY_FIELDS),
+        _tidy(study.metrics, ("method", "split", *METRIC_FIELDS)),
         {method: mitigation.model for method, mitigation in study.mitigations.items()},
         study.chosen,
         pd.Series(split, index, dtype="str", name="split"),
@@ -408,7 +405,7 @@ def of_study(study: Study, index: "pd.Index[Any]", notes: Sequence[str]) -> Miti
     )
 
 
-def tidy(records: Iterable[Record], fields: Sequence[str]) -> pd.DataFrame:
+def _tidy(records: Iterable[Record], fields: Sequence[str]) -> pd.DataFrame:
     types = {name: _COLUMN_TYPES.get(name, "float64") for name in fields}
     return pd.DataFrame(list(records), columns=list(fields)).astype(types)
 
@@ -464,11 +461,11 @@ def mitigate(
         InputError: An argument doesn't fit the frame. The message says how to mend it.
     """
     library("sklearn")
-    request = as_request(frame, outcome, favorable, facets, strata)
+    request = _as_request(frame, outcome, favorable, facets, strata)
     check_estimator(estimator)
     settings = Settings(
-        methods=as_names(methods),
-        objective=as_objective(minimize, combine, min_accuracy),
+        methods=_as_names(methods),
+        objective=_as_objective(minimize, combine, min_accuracy),
         cutoff=cutoff,
         test_size=test_size,
         person=None if person is None else str(person),
@@ -480,40 +477,38 @@ def mitigate(
     data = audit_outcomes(request, table)
     labelled = read_labelled(request, data)
     inputs = Inputs(
-        named_columns([] if features is None else as_names(features), table, "features")
+        named_columns([] if features is None else _as_names(features), table, "features")
     )
-    settings = replace(settings, drop=named_columns(as_names(drop), table, "drop"))
+    settings = replace(settings, drop=named_columns(_as_names(drop), table, "drop"))
     check_features(labelled, inputs.columns, settings.drop)
     values = inputs.of(frame).iloc[labelled.positions].reset_index(drop=True)
     splits, dealt = deal(labelled, values, table, settings)
     learner = Learner(estimator, labelled.favorable_label, seed)
     study = run_study(Experiment(Dataset(labelled, inputs, values, splits), learner, settings))
-    return of_study(study, frame.index, [*warn(study, data.warnings), *labelled.notes, *dealt])
+    return _of_study(study, frame.index, [*_warn(study, data.warnings), *labelled.notes, *dealt])
 
 
-def as_request(
+def _as_request(
     frame: pd.DataFrame, outcome: str, favorable: object, facets: Facets, strata: str | None
 ) -> AuditOptions:
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError("frame is not a pandas DataFrame. Convert it to one.")
-    several = isinstance(favorable, Iterable) and not isinstance(favorable, str)
+    require_frame(frame)
     return AuditOptions(
-        with_references(facets or ()),
+        _with_references(facets or ()),
         outcome=None if outcome is None else str(outcome),
-        favorable=as_names(favorable) if several else None if favorable is None else str(favorable),  # type: ignore[arg-type]
+        favorable=_values(favorable),
         strata=None if strata is None else str(strata),
     )
 
 
-def as_objective(minimize: Minimize, combine: str, min_accuracy: float | None) -> Objective:
+def _as_objective(minimize: Minimize, combine: str, min_accuracy: float | None) -> Objective:
     if isinstance(minimize, Mapping):
         minimize = [f"{weight}*{code}" for code, weight in minimize.items()]
     if not isinstance(min_accuracy, int | float | None):
         raise InputError("min_accuracy is not a number. Give a share from 0 to 1, such as 0.75.")
-    return parse_objective(",".join(as_names(minimize or "")), combine, min_accuracy)
+    return parse_objective(",".join(_as_names(minimize or "")), combine, min_accuracy)
 
 
-def warn(study: Study, problems: Sequence[str]) -> list[str]:
+def _warn(study: Study, problems: Sequence[str]) -> list[str]:
     """Raise a warning of each problem, and return them with the study's other notes."""
     found = [*problems, *(f"{own.headline} {own.detail}" for own in cautions(study))]
     for text in found:
@@ -563,16 +558,16 @@ def pipeline(
     Raises:
         InputError: An argument doesn't fit the frame. The message says how to mend it.
     """
-    request = as_request(frame, outcome, favorable, facets, strata)
+    request = _as_request(frame, outcome, favorable, facets, strata)
     if report is not None:
         check_destination(Path(report), "report")
     modelling = Modelling(
-        model, *(as_names(() if own is None else own) for own in (features, exclude, categorical))
+        model, *(_as_names(() if own is None else own) for own in (features, exclude, categorical))
     )
     settings = Settings(
         methods=pipeline_methods(rebalance),
-        objective=as_objective(minimize, combine, min_accuracy),
-        drop=as_names(drop),
+        objective=_as_objective(minimize, combine, min_accuracy),
+        drop=_as_names(drop),
         rebalance=rebalance,
         choose=choose,
         cutoff=cutoff,
@@ -588,12 +583,12 @@ def pipeline(
     )
     if report is not None:
         write_page(html, Path(report), "report")
-    notes = [*warn(steps.study, steps.data.warnings), *steps.notes]
+    notes = [*_warn(steps.study, steps.data.warnings), *steps.notes]
     return PipelineResult(
-        **vars(of_study(steps.study, frame.index, notes)),
-        pre_training=tidy(metric_records(steps.data), METRIC_FIELDS),
-        flips=tidy(metric_records(steps.flips.audit), METRIC_FIELDS),
-        proxies=tidy((r for r in steps.proxies.records if r["feature"]), PROXY_FIELDS),
+        **vars(_of_study(steps.study, frame.index, notes)),
+        pre_training=_tidy(metric_records(steps.data), METRIC_FIELDS),
+        flips=_tidy(metric_records(steps.flips.audit), METRIC_FIELDS),
+        proxies=_tidy((r for r in steps.proxies.records if r["feature"]), PROXY_FIELDS),
         baseline=baseline_frame(steps.study, "decision", (1, 0)),
         html=html,
     )

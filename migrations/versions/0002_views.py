@@ -1,6 +1,4 @@
-"""Views for dashboards and other SQL readers, on Postgres.
-
-docs/reference/gauges-and-views.md defines them.
+"""Views for dashboards and other SQL readers, on Postgres. docs/dashboards.md defines them.
 
 They are public: a later migration may append columns, with CREATE OR REPLACE so that grants
 survive, but never renames or removes one. No view rests on another, so each can be replaced alone.

@@ -8,13 +8,12 @@ from monitor.core.installation import shipped
 def migrate(config_path: ConfigPath = DEFAULT_CONFIG) -> None:
     """Create or upgrade the store's tables."""
     from monitor.config import load_config
-    from monitor.store.connection import Store
-    from monitor.store.schema import VERSIONS
+    from monitor.store.connection import LATEST_FORMAT, Store
 
     store = Store(load_config(config_path))
     before = store.migrate()
-    done = {None: "was created", VERSIONS[-1]: "was up to date"}.get(before, "was upgraded")
-    print(printable(f"The store at {store.label} {done}, at format {VERSIONS[-1]}."))
+    done = {None: "was created", LATEST_FORMAT: "was up to date"}.get(before, "was upgraded")
+    print(printable(f"The store at {store.label} {done}, at format {LATEST_FORMAT}."))
 
 
 def dags(config_path: UnusedConfig = DEFAULT_CONFIG) -> None:

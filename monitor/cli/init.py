@@ -31,8 +31,7 @@ def init(
 
     if bool(file) == bool(table) or (table and not url):
         raise InputError("Name the log: either a file, or a Postgres table with --url and --table.")
-    if config_path.exists() and not force:
-        raise InputError(f"{config_path} exists. Name another with --config, or add --force.")
+    _check_free(config_path, force=force)
 
     def profile(name: str) -> Profile:
         if table and url:
@@ -44,11 +43,7 @@ def init(
     secret = bool(table and url and has_password(url))
     written_url = f"${{{_URL_VARIABLE}}}" if secret else url if table else None
     text = draft_config(log, sides[0], sides[1], written_url)
-    try:
-        config_path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Can't write {config_path}: {error.strerror}. Use --config.") from None
-    print(text)
+    _write(config_path, text)
     say(f"Wrote {config_path}. Confirm the guesses, replace each {UNKNOWN}, and run `check`.")
     if secret and url != os.environ.get(_URL_VARIABLE):
         say(f"The URL holds a password, so it isn't in the file: export it as {_URL_VARIABLE}.")
@@ -68,18 +63,26 @@ def import_clarify(
     from monitor.onboarding.draft import UNKNOWN
     from monitor.onboarding.profile import profile_file
 
-    if config_path.exists() and not force:
-        raise InputError(f"{config_path} exists. Name another with --config, or add --force.")
+    _check_free(config_path, force=force)
     analysis = read_analysis(file)
     profile = profile_file(data, os.path.relpath(data, config_path.parent)) if data else None
     text, notes = draft_monitor(analysis, profile)
-    try:
-        config_path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Can't write {config_path}: {error.strerror}. Use --config.") from None
-    print(text)
+    _write(config_path, text)
     for title, own in notes.sections().items():
         say(title)
         for note in own:
             say(f"- {note}")
     say(f"Wrote {config_path}. Confirm the guesses, replace each {UNKNOWN}, and run `check`.")
+
+
+def _check_free(path: Path, *, force: bool) -> None:
+    if path.exists() and not force:
+        raise InputError(f"{path} exists. Name another with --config, or add --force.")
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Can't write {path}: {error.strerror}. Use --config.") from None
+    print(text)

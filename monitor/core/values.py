@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import operator
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -17,6 +18,7 @@ _PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]{0,30})(\.[0-9]{0,30})?(e[+-][0-9
 _TYPOGRAPHY = str.maketrans({"\u2018": "'", "\u2019": "'", "\0": " "})
 _TRUTHS = {"true": "1", "false": "0"}
 
+SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 OTHERS = "<others>"  # the member of a group that takes every value which no other group lists
 _COMPARISON = re.compile(r"(<=|>=|<|>)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?)")
 

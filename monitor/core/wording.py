@@ -19,12 +19,7 @@ def quoted(text: object) -> str:
 
 def listed(items: Iterable[object], *, most: int = 12, last: str = "and") -> str:
     """Quoted items as a phrase: `"a", "b" and "c"`."""
-    words = [quoted(item) for item in items]
-    if len(words) > most:
-        words[most:] = [f"{len(words) - most:,} more"]
-    if len(words) < 2:
-        return words[0] if words else "nothing"
-    return f"{', '.join(words[:-1])} {last} {words[-1]}"
+    return series(map(quoted, items), most, last) or "nothing"
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
@@ -77,11 +72,11 @@ def period(start: datetime, end: datetime) -> str:
     return f"{start:%Y-%m-%d %H:%M} to {end:%Y-%m-%d %H:%M}"
 
 
-def series(items: Iterable[str], most: int = 6) -> str:
+def series(items: Iterable[str], most: int = 6, last: str = "and") -> str:
     words = list(items)
     if len(words) > most:
         words[most:] = [f"{len(words) - most:,} more"]
-    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+    return f" {last} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
 def sentence(text: str) -> str:

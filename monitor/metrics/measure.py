@@ -8,7 +8,6 @@ against the rest, and reports the label that is furthest from parity.
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from math import inf, log
 from statistics import NormalDist
 from typing import TypeVar
 
@@ -16,7 +15,7 @@ from scipy.special import log_ndtr, ndtri_exp
 
 from monitor.core.cube import SCORE
 from monitor.core.results import Estimate, Measurement, Pairings, Why
-from monitor.metrics.catalogue import METRICS, needs_outcomes, split_code
+from monitor.metrics.catalogue import needs_outcomes, split_code
 from monitor.metrics.comparison import Comparison, UndefinedError
 from monitor.metrics.metric import Method, Metric
 from monitor.metrics.score import Score
@@ -107,11 +106,6 @@ def evidence(
     return replace(strongest, z=z)
 
 
-def from_parity(code: str, value: float) -> float:
-    """How far a value is from parity; a ratio is as far at 2 as at a half."""
-    return (abs(log(value)) if value else inf) if METRICS[code].parity else abs(value)
-
-
 def _each(
     code: str,
     comparison: Comparison,
@@ -177,7 +171,7 @@ def _furthest(metric: Metric, by_label: Mapping[str | None, Estimate]) -> Estima
     values = {label: found.value for label, found in by_label.items() if found.value is not None}
     if not values:
         return next(iter(by_label.values()))
-    label = max(values, key=lambda label: from_parity(metric.code, values[label]))
+    label = max(values, key=lambda label: metric.from_parity(values[label]))
     found, value = by_label[label], values[label]
     stretch = NormalDist().inv_cdf(1 - 0.025 / len(values)) / Z_95
     lowest, highest = metric.bounds

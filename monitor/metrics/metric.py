@@ -217,3 +217,8 @@ class Metric:
 
     def method_for(self, comparison: Comparison) -> Method:
         return self.for_numbers if self.for_numbers and comparison.numbers else self.method
+
+    def from_parity(self, value: Any) -> Any:
+        """How far one value or many are from parity. A ratio of 2 is as far as one of a half."""
+        with np.errstate(divide="ignore"):
+            return np.abs(np.log(value) if self.parity else value)

@@ -24,8 +24,7 @@ from monitor.metrics.catalogue import needs_outcomes
 from monitor.metrics.compare import compare, extend_roster
 from monitor.metrics.comparison import Comparison
 from monitor.metrics.measure import measure
-from monitor.scan.observe import Progress
-from monitor.scan.revise import shrinkage_finding
+from monitor.scan.observe import Progress, shrinkage_finding
 from monitor.store.transaction import Transaction
 from monitor.store.windows import StoredWindow, Windows, group_sizes
 

@@ -1,10 +1,13 @@
-"""Reading due windows from a snapshot, into observations held in memory."""
+"""Reading due windows, and keeping each as a new revision unless the source has lost data."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
 from monitor.config import Monitor
-from monitor.core.cube import UNDIVIDED, Cube
-from monitor.core.results import encode_pairs
+from monitor.config.fingerprints import Definition
+from monitor.core.cube import CONFLICT, UNDIVIDED, UNGROUPED, Cube, State, with_outcome
+from monitor.core.results import AlertDetail, encode_pairs
 from monitor.core.windows import Window
 from monitor.metrics.compare import largest_groups, references_for
 from monitor.metrics.samples import analyse_sample
@@ -12,8 +15,10 @@ from monitor.sources.counting import CubeReader
 from monitor.sources.sampling import read_samples
 from monitor.sources.snapshot import Snapshot
 from monitor.sources.verify import verify_values
-from monitor.store.windows import Observation
+from monitor.store.transaction import Transaction
+from monitor.store.windows import Observation, StoredWindow, Windows
 
+_ALERT_PAST_SEALING = timedelta(days=7)  # else a loss found by a window's last read would not show
 Progress = Callable[[str, int, int], None]  # a stage's name, its windows done, and their total
 
 
@@ -60,3 +65,104 @@ def observe(
         progress("Discovering", len(windows), len(windows))
     seen = zip(windows, encoded, pairs, discoveries, strict=True)
     return [Observation(*parts) for parts in seen], defaults
+
+
+@dataclass
+class Changes:
+    new: int = 0
+    revised: int = 0
+    held: int = 0
+    rows: int = 0
+    positions: list[int] = field(default_factory=list)  # of windows to judge again
+
+
+def keep(
+    transaction: Transaction,
+    windows: Windows,
+    monitor: Monitor,
+    extraction: Definition,
+    observations: Iterable[Observation],
+    known: Mapping[int, StoredWindow],
+    now: datetime,
+    *,
+    accept_loss: bool,
+) -> Changes:
+    changes, fingerprint = Changes(), extraction.fingerprint
+    tolerance = monitor.alerts.data.shrinkage
+    for seen in observations:
+        cube, stored = Cube.decode(seen.cube), known.get(seen.window.position)
+        changes.rows += cube.rows
+        age, amounts = now - seen.window.end, _amounts(monitor, cube)
+        same_definition = stored is not None and stored.extraction_fingerprint == fingerprint
+        if stored:
+            age = max(age, stored.checked_age)
+            peak = {} if accept_loss else _comparable_peak(transaction, stored, extraction)
+            if any(_shrank(most, amounts.get(name, 0), tolerance) for name, most in peak.items()):
+                # A sealed window needs the source no longer, so its purge is no fault.
+                since = stored.shrunk_at or (
+                    now if stored.checked_age < monitor.seals_after else None
+                )
+                windows.note_shrunk(stored, fingerprint, age, since)
+                changes.held += 1
+                continue
+            if same_definition:
+                amounts = {name: max(n, peak.get(name, 0)) for name, n in amounts.items()}
+        if stored and same_definition and stored.digest == seen.digest:
+            ids = stored.id, stored.revision_id
+            if stored.accepted_age < monitor.matures_after <= age:
+                changes.positions.append(seen.window.position)
+        else:
+            ids = windows.add_revision(seen, cube, stored, fingerprint)
+            changes.new += stored is None
+            changes.revised += stored is not None
+            changes.positions.append(seen.window.position)
+        windows.note_accepted(*ids, fingerprint, age, amounts)
+    return changes
+
+
+def _amounts(monitor: Monitor, cube: Cube) -> dict[str, int]:
+    """How much the source held: what a purge takes away, and a correction doesn't."""
+    missing = round(with_outcome(cube.total, State.MISSING))
+    amounts = {"rows": cube.rows, "outcomes": cube.rows - missing}
+    for facet in monitor.facets:
+        unusable = cube.notes[CONFLICT, facet] + cube.notes[UNGROUPED, facet]
+        amounts[f"facet {facet}"] = cube.rows - cube.unknown(facet) + unusable
+    return amounts
+
+
+def _comparable_peak(
+    transaction: Transaction, stored: StoredWindow, extraction: Definition
+) -> dict[str, int]:
+    if stored.extraction_fingerprint == extraction.fingerprint:
+        return stored.peak
+    # Under a new definition only the row count compares. With another table or query, which may
+    # rightly give fewer rows, only their total absence does.
+    same_log = (
+        transaction.document(stored.extraction_fingerprint)["log"] == extraction.document["log"]
+    )
+    return {"rows": stored.peak["rows"] if same_log else min(stored.peak["rows"], 1)}
+
+
+def _shrank(before: int, now: int, tolerance: float) -> bool:
+    """One person's erasure is no purge, even in a small window."""
+    return before - now > max(tolerance * before, 1) or (before > 0 == now and tolerance < 1)
+
+
+def shrinkage_finding(windows: Windows, monitor: Monitor, now: datetime) -> AlertDetail | None:
+    held = [
+        stored.window
+        for stored in windows.shrunk()
+        if stored.checked_age < monitor.seals_after
+        or stored.accepted_age < monitor.matures_after  # its outcomes would never be judged
+        or (stored.shrunk_at and now < stored.shrunk_at + _ALERT_PAST_SEALING)
+    ]
+    if not held:
+        return None
+    start = held[0].start.astimezone(monitor.zone)
+    return AlertDetail(
+        len(held),
+        None,
+        f"The source has lost rows, attributes or outcomes of {len(held):,} stored windows, from "
+        f"{start:%Y-%m-%d} on. Their last good revisions are kept, and take in no later "
+        "rows or outcomes until `biasmon restate --accept-loss` is run.",
+    )

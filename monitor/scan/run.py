@@ -23,8 +23,7 @@ from monitor.scan.due import (
     windows_to_reread,
 )
 from monitor.scan.judge import Judged, judge
-from monitor.scan.observe import Progress, observe
-from monitor.scan.revise import record
+from monitor.scan.observe import Progress, keep, observe
 from monitor.sources import open_snapshot
 from monitor.store.connection import Store
 from monitor.store.history import StoredBaseline
@@ -169,7 +168,7 @@ class Scan:
             self._series = self.transaction.add_series(self._windowing, due.anchor)
             self.windows = Windows(self.transaction, self._series.id)
         before = Judged.so_far(self.windows)
-        changes = record(
+        changes = keep(
             self.transaction,
             self.windows,
             monitor,

@@ -26,6 +26,7 @@ from monitor.store.reading import ReadModel
 from monitor.store.schema import VERSION_TABLE, VERSIONS
 from monitor.store.transaction import Transaction
 
+LATEST_FORMAT = VERSIONS[-1]
 LOCK_WAIT_SECONDS = 900
 
 
@@ -84,7 +85,7 @@ class Store:
         with self._transaction(write=False) as connection:
             return _version(connection)
 
-    def migrate(self, to: str = VERSIONS[-1]) -> str | None:
+    def migrate(self, to: str = LATEST_FORMAT) -> str | None:
         """Bring the store up to date, all or nothing, and return the version that it had."""
         from alembic import command, config  # slow to import, and rarely needed
 
@@ -169,7 +170,7 @@ class Store:
     def _require_current(self, connection: sa.Connection) -> None:
         version = _version(connection)
         self._refuse_newer(version)
-        if version != VERSIONS[-1]:
+        if version != LATEST_FORMAT:
             state = f"is at format {version}" if version else "has no biasmon tables yet"
             raise BiasmonError(f"The store at {self.label} {state}. Run `biasmon migrate`.")
 
@@ -177,7 +178,7 @@ class Store:
         if version and version not in VERSIONS:
             raise BiasmonError(
                 f"The store at {self.label} has format {quoted(version)}, which is newer than "
-                f"biasmon {VERSION} knows ({VERSIONS[-1]}). Upgrade biasmon; the store was "
+                f"biasmon {VERSION} knows ({LATEST_FORMAT}). Upgrade biasmon; the store was "
                 "not touched."
             )
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from monitor.config.policy import Policy
 from monitor.config.problems import validated
 from monitor.config.source import FileFormat
@@ -245,3 +247,8 @@ def _facet(reference: str | None, place: str) -> dict[str, Any]:
         sides = [str(rule), str(Range(((_OPPOSITE[sign], bound),)))]
         return {"groups": {side: side for side in sides}, "reference": sides[0]}
     return {"reference": reference}
+
+
+def require_frame(frame: object) -> None:
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError("frame is not a pandas DataFrame. Convert it to one.")

@@ -126,8 +126,12 @@ def _widest(found: Explanation) -> str:
     return f" It is widest in {_where(part)}: {gaps}."
 
 
+def segment_words(dimension: str, segment: str | None) -> str:
+    return f"{dimension} = {'empty' if segment is None else quoted(segment)}"
+
+
 def _where(part: Part) -> str:
-    return f"{part.dimension} = {'empty' if part.segment is None else quoted(part.segment)}"
+    return segment_words(part.dimension, part.segment)
 
 
 def _cause(contribution: Contribution, found: Explanation) -> str:

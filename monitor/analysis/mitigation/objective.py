@@ -45,10 +45,10 @@ FORMULAS = {
 
 
 def distance_from_parity(code: str, group: Tallies, reference: Tallies) -> Floats:
-    """A metric's distance from parity, as `from_parity` has it; infinite where it is undefined."""
+    """A metric's distance from parity; infinite where it is undefined."""
     with np.errstate(divide="ignore", invalid="ignore"):
         value = FORMULAS[code].of_counts(Confusion(*group), Confusion(*reference))
-        far = np.abs(np.log(value) if METRICS[code].parity else value)
+        far = METRICS[code].from_parity(value)
     return np.where(np.isnan(far), np.inf, far)
 
 

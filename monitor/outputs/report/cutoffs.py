@@ -7,7 +7,6 @@ from monitor.analysis.mitigation.cutoffs.sentences import KINDS, figure
 from monitor.core.results import Record
 from monitor.core.wording import Finding, count, number, percent
 from monitor.metrics.catalogue import METRICS
-from monitor.metrics.measure import from_parity
 from monitor.outputs.report.charts import (
     Curve,
     Point,
@@ -82,7 +81,7 @@ def _disparity_interval(own: Record, weights: dict[str, float]) -> tuple[float, 
     (code, weight), *others = weights.items()
     if others or not (ends := own["intervals"][code]):
         return None
-    near, far = sorted(weight * from_parity(code, end) for end in ends)
+    near, far = sorted(weight * METRICS[code].from_parity(end) for end in ends)
     return 0 if ends[0] <= METRICS[code].parity <= ends[1] else near, far
 
 

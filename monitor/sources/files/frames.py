@@ -1,7 +1,6 @@
 """A chunk of a file as a frame of fields, spelled as the Postgres source spells them."""
 
 import hashlib
-import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from monitor.core.cube import SCALE
+from monitor.core.values import SIGNS
 from monitor.sources.files.formats import Chunk
 from monitor.sources.plan import (
     CONFLICTING,
@@ -22,8 +22,6 @@ from monitor.sources.plan import (
     Field,
 )
 from monitor.sources.snapshot import HASH_MULTIPLIER, HASH_RANGE, INTEGER_ID
-
-_SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def read(chunk: Chunk, field: Field, *, numeric: bool = False) -> "pd.Series[str]":
@@ -41,7 +39,7 @@ def read(chunk: Chunk, field: Field, *, numeric: bool = False) -> "pd.Series[str
         coded = text.str.fullmatch("0[0-9]+", na=False)  # a ZIP keeps its zero, as in Postgres
         return text.where(np.isnan(numbers) | coded, _as_text(numbers))
     inside = [
-        np.all([_SIGNS[sign](numbers, float(bound)) for sign, bound in band.comparisons], axis=0)
+        np.all([SIGNS[sign](numbers, float(bound)) for sign, bound in band.comparisons], axis=0)
         for band in field.bands
     ]
     codes = [str(code) for code in (NOT_A_NUMBER, *range(len(inside)))]

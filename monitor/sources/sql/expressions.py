@@ -1,17 +1,14 @@
 """SQL for single values: a field, an id's hash, the two sides of a join key."""
 
-import operator
-
 import sqlalchemy as sa
 
 from monitor.core.cube import SCALE
-from monitor.core.values import Range
+from monitor.core.values import SIGNS, Range
 from monitor.sources.plan import HALF, LARGEST_NUMBER, NO_BAND, NOT_A_NUMBER, SMALLEST_BIN, Field
 from monitor.sources.snapshot import HASH_MULTIPLIER, HASH_RANGE, INTEGER_ID
 from monitor.sources.sql.dialect import Dialect, Expression, SqlType, as_text
 
 _NUMBER = r"^\s*[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?\s*$"
-_SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NUMERIC: tuple[SqlType, ...] = ("integer", "real", "fraction")
 
 
@@ -67,7 +64,7 @@ def _within(number: Expression, band: Range, kind: SqlType) -> Expression:
         # Widened to a double, the real 0.7 is just under 0.7.
         return sa.cast(value, sa.REAL) if kind == "real" else sa.literal(value)
 
-    return sa.and_(*(_SIGNS[sign](number, bound(value)) for sign, value in band.comparisons))
+    return sa.and_(*(SIGNS[sign](number, bound(value)) for sign, value in band.comparisons))
 
 
 def id_hash(dialect: Dialect, column: Expression, kind: SqlType) -> Expression:

@@ -14,7 +14,6 @@ from monitor.analysis.mitigation.training.preprocessing import (
     smote,
 )
 from monitor.analysis.mitigation.training.splits import split
-from monitor.analysis.proxies.shapley import shapley_values
 
 # 45 of 60 are favorable in one group and 15 of 40 in the other: 60% in all.
 CELLS = np.repeat([0, 0, 1, 1], [45, 15, 15, 25])
@@ -108,10 +107,3 @@ def test_the_change_in_disparity_is_paired():
     assert found.disparity == pytest.approx([0.4, 0.3])
     change = found.change(1)
     assert (change.low, change.high) == pytest.approx((-0.1186, -0.0814), abs=0.002)
-
-
-def test_shapley_values_share_an_interaction_and_give_nothing_to_an_unused_feature():
-    rows = pd.DataFrame({"a": [2.0] * 200, "b": 1.0, "c": 1.0, "unused": "x"})
-    background = pd.DataFrame({"a": [0.0], "b": 0.0, "c": 0.0, "unused": "y"})
-    values = shapley_values(lambda f: (3 * f.a + f.b * f.c).to_numpy(), rows, background, 0)
-    assert values.mean(axis=0) == pytest.approx([6, 0.5, 0.5, 0], abs=0.03)

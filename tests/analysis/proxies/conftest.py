@@ -28,7 +28,7 @@ def applicants():
 
 @pytest.fixture
 def base_install(monkeypatch):
-    """As if neither extra were installed, which also spares a test the joint model's time."""
+    """As if scikit-learn were not installed, which also spares a test the joint model's time."""
     monkeypatch.delitem(sys.modules, "monitor.analysis.proxies.together", raising=False)
-    for name in ("sklearn", "sklearn.ensemble", "shap"):
+    for name in ("sklearn", "sklearn.ensemble"):
         monkeypatch.setitem(sys.modules, name, None)

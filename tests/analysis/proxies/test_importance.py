@@ -7,6 +7,7 @@ from scipy import stats
 from sklearn.linear_model import LinearRegression
 
 import monitor
+from monitor.analysis.proxies.shapley import shapley_values
 
 FEATURES = ["hours", "height", "income"]
 LOGGED = {name: f"shap_{name}" for name in FEATURES}
@@ -108,3 +109,10 @@ def test_a_model_is_explained_with_no_extra_and_a_product_is_shared_exactly(base
     found, _ = search(frame, ["x", "y"], model=lambda rows: rows["x"] * rows["y"])
     assert list(found.loc[["x", "y"], "importance"]) == pytest.approx([2, 1], abs=1e-9)
     assert list(found.loc[["x", "y"], "gap"]) == pytest.approx([4, 0], abs=1e-9)
+
+
+def test_shapley_values_share_an_interaction_and_give_nothing_to_an_unused_feature():
+    rows = pd.DataFrame({"a": [2.0] * 200, "b": 1.0, "c": 1.0, "unused": "x"})
+    background = pd.DataFrame({"a": [0.0], "b": 0.0, "c": 0.0, "unused": "y"})
+    values = shapley_values(lambda f: (3 * f.a + f.b * f.c).to_numpy(), rows, background, 0)
+    assert values.mean(axis=0) == pytest.approx([6, 0.5, 0.5, 0], abs=0.03)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from monitor.analysis.audit.options import require_frame
 from monitor.analysis.mitigation.training.extra import library
 from monitor.analysis.mitigation.training.inputs import Inputs
 from monitor.analysis.mitigation.training.labelled import read_groups
@@ -43,8 +44,7 @@ class Model:
 
     def scores(self, frame: pd.DataFrame) -> Floats:
         """From 0 to 1, where higher is more favorable."""
-        if not isinstance(frame, pd.DataFrame):
-            raise InputError("frame is not a pandas DataFrame. Convert it to one.")
+        require_frame(frame)
         return self.score_inputs(self.inputs.of(frame)) if len(frame) else np.zeros(0)
 
     def predict(self, frame: pd.DataFrame) -> Mask:

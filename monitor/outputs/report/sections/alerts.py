@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from monitor.analysis.explain.sentences import segment_words
 from monitor.core import wording
 from monitor.core.cube import NO_ROWS, Cube
 from monitor.core.dates import name_moment
-from monitor.core.wording import Finding, quoted
+from monitor.core.wording import Finding
 from monitor.metrics.compare import reference_of
 from monitor.metrics.comparison import Confusion
 from monitor.outputs.report.data import Event
@@ -155,7 +156,7 @@ def _cause(context: Context, event: Event, explanation: Mapping[str, Any]) -> Sh
     # A dimension's parts add up to the change, so one alone can't be hidden.
     rows = {index: _size(part, min_cell) for index, part in enumerate(parts)}
     hidden = withheld(rows, {i: [parts[i]["dimension"]] for i in rows}, min_cell)
-    names = [_naming(parts[index]) for index in hidden]
+    names = [segment_words(parts[index]["dimension"], parts[index]["segment"]) for index in hidden]
     sentences = [s for s in explanation["sentences"] if not any(name in s for name in names)]
     if len(sentences) < len(explanation["sentences"]):
         sentences.append("A cause is suppressed: it would give away figures of too few people.")
@@ -173,12 +174,6 @@ def _size(part: _Part, min_cell: int) -> int:
     """A segment that one group lacks throughout may hold any number of the other, so 1."""
     sizes = [n for n in (part["n_before"], part["n_after"]) if n]
     return min(sizes, default=1 if part["mix"] or part["rate"] else min_cell)
-
-
-def _naming(part: _Part) -> str:
-    return (
-        f"{part['dimension']} = {'empty' if part['segment'] is None else quoted(part['segment'])}"
-    )
 
 
 def _row(part: _Part, hidden: bool) -> list[Cell]:
