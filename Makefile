@@ -10,7 +10,7 @@ SYNC = UV_PROJECT_ENVIRONMENT=.venv $(UV) sync --quiet --locked --inexact --comp
 # Airflow starts its own programs by name, so .venv has to be on PATH.
 PYTEST = PATH="$$PWD/.venv/bin:$$PATH" .venv/bin/pytest -n 2 --dist loadfile
 
-.PHONY: help demo install test test-full lint install-dev servers
+.PHONY: help demo install test test-full lint docs install-dev servers
 
 help:
 	@echo 'make demo       Install biasmon and run its demo'
@@ -18,6 +18,7 @@ help:
 	@echo 'make test       Install the test tools and servers, then run the tests'
 	@echo 'make test-full  The same, with the slow tests too'
 	@echo 'make lint       Check style, types and import rules'
+	@echo 'make docs       Write the metrics into the manual, from their catalogue'
 	@echo
 	@echo 'Needs Python 3.11 or newer. To choose one, add PYTHON=/path/to/python the first time.'
 
@@ -39,6 +40,9 @@ lint: install-dev
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+docs: install
+	@.venv/bin/python scripts/write-metric-docs
 
 install-dev: $(UV)
 	@echo 'Installing biasmon and its development tools into .venv ...'
