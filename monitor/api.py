@@ -48,7 +48,6 @@ from monitor.core.results import Record
 from monitor.core.values import find_column
 from monitor.core.wording import listed, quoted, suggestion
 from monitor.metrics.facet import PLACES, RACES, Bisg, Census
-from monitor.outputs.report.pipeline import pipeline_page
 from monitor.outputs.saving import check_destination, write_page
 from monitor.sources.files.formats import ReadOptions, frame_table
 from monitor.sources.inferred.census import infer_races, load_tables
@@ -558,6 +557,8 @@ def pipeline(
     Raises:
         InputError: An argument doesn't fit the frame. The message says how to mend it.
     """
+    from monitor.outputs.report.pipeline import pipeline_page  # which loads matplotlib
+
     request = _as_request(frame, outcome, favorable, facets, strata)
     if report is not None:
         check_destination(Path(report), "report")

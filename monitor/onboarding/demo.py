@@ -1,4 +1,4 @@
-"""A synthetic lending log, in which a model release starts to disfavor one group.
+"""The demo: a synthetic lending log in files or in Postgres, and a configuration that monitors it.
 
 No real person is in it. Creditworthiness is drawn alike for every group, so the first model is
 fair by construction; the second takes points off the scores of Black applicants.

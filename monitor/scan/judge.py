@@ -1,4 +1,4 @@
-"""The fold over stored windows. It needs no source, and by itself writes nothing."""
+"""Judging stored windows: their measurements, the events they raise, and each check's state."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -46,7 +46,10 @@ def replay(
     rules: Rules,
     references: Mapping[str, str],
 ) -> Iterator[Step]:
-    """Fold `members` into `state`, leaving out any that were counted under another definition."""
+    """Fold `members` into `state`, leaving out any that were counted under another definition.
+
+    It needs no source, and writes nothing.
+    """
     monitor = rules.monitor
     extraction = extraction_definition(monitor).fingerprint
     usable = [stored for stored in members if stored.extraction_fingerprint == extraction]

@@ -1,4 +1,4 @@
-"""Charts as inline SVG. Users' text never enters one: titles and legends are HTML."""
+"""Charts as inline SVG. Users' text never enters one: it goes in the HTML around it."""
 
 import io
 import re

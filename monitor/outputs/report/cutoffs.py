@@ -15,7 +15,7 @@ from monitor.outputs.report.charts import (
     frontier_svg,
     plotting,
 )
-from monitor.outputs.report.layout import Block, Cell, Chart, PageTable, Section, SmallPrint
+from monitor.outputs.report.layout import Block, Cell, Chart, PageSection, PageTable, SmallPrint
 from monitor.outputs.report.page import sections_page
 from monitor.outputs.saving import replacing
 
@@ -45,9 +45,9 @@ def _page(advice: Record, min_cell: int) -> str:
     ]
     overview: list[Block] = [chart, *choices(advice), groups(advice, min_cell)]
     sections = [
-        Section("choices", "What a change would do", overview, findings),
-        Section("frontiers", "Frontiers", list(frontiers(advice))),
-        Section("method", "Method", [SmallPrint(note) for note in advice["notes"]]),
+        PageSection("choices", "What a change would do", overview, findings),
+        PageSection("frontiers", "Frontiers", list(frontiers(advice))),
+        PageSection("method", "Method", [SmallPrint(note) for note in advice["notes"]]),
     ]
     facts = {
         "Score": advice["score"],

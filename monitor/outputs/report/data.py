@@ -39,7 +39,7 @@ class Event(PastEvent):
 
 
 @dataclass(frozen=True)
-class Coverage:
+class ReportPeriod:
     """The part of a monitor's history that a page is about."""
 
     as_of: datetime
@@ -67,7 +67,7 @@ class ReportData:
     digits: int  # of a histogram's bins
     # By facet, group and metric: what can't be worked out from the cube, or already has been.
     given: Mapping[tuple[str, str, str], Estimate] = field(default_factory=dict)
-    history: Coverage | None = None  # None: an audited file
+    history: ReportPeriod | None = None  # None: an audited file
     warnings: Sequence[str] = ()
     has_decisions: bool = True  # else outcomes stand in for them
     proxies: Sequence[dict[str, Any]] = ()
@@ -102,7 +102,7 @@ def read_report_data(history: History, settings: Reporting, wanted: Selection) -
         raise _no_windows(scan.monitor, left_out)
     events = history.events()
     noted = [at for event in events for at, _, _ in event.notes]
-    past = Coverage(
+    past = ReportPeriod(
         as_of=history.as_of or max(scan.clock, scan.written_at, *noted),
         asked=(wanted.start, wanted.end),
         stored=history,

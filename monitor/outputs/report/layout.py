@@ -90,7 +90,7 @@ Block = str | SmallPrint | Chart | PageTable
 
 
 @dataclass(frozen=True)
-class Section:
+class PageSection:
     name: str  # its anchor
     title: str
     content: Mapping[str, Any] | Sequence[Block]  # for the template of that name, or needing none

@@ -1,4 +1,4 @@
-"""Putting the sections together."""
+"""The page of a monitor or of an audit: its sections in order, under their findings."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -19,7 +19,7 @@ from monitor.metrics.catalogue import split_code
 from monitor.outputs.report.charts import plotting
 from monitor.outputs.report.data import ReportData, read_report_data
 from monitor.outputs.report.disclosure import disclose
-from monitor.outputs.report.layout import Chart, Context, PageTable, Section, SmallPrint
+from monitor.outputs.report.layout import Chart, Context, PageSection, PageTable, SmallPrint
 from monitor.outputs.report.pooling import pool
 from monitor.outputs.report.sections.alerts import alerts, causes
 from monitor.outputs.report.sections.coverage import coverage
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from monitor.analysis.audit.run import Audit
 
 # In the order of the page. A builder that returns None has no section.
-SECTIONS: tuple[Callable[[Context], Section | None], ...] = (
+SECTIONS: tuple[Callable[[Context], PageSection | None], ...] = (
     *(metrics, groups, error_rates, local_law, scores, strata),
     *(causes, proxies, discovery, coverage, alerts, method),
 )
@@ -109,13 +109,13 @@ def _render(data: ReportData) -> str:
 
 
 def sections_page(
-    name: str, kind: str, facts: Mapping[str, str], sections: Sequence[Section]
+    name: str, kind: str, facts: Mapping[str, str], sections: Sequence[PageSection]
 ) -> str:
     """Any sections in the report's look, under a title, a line above it and a row of facts."""
     return _page({"name": name, "kind": kind, "facts": facts}, sections)
 
 
-def _page(top: Mapping[str, object], sections: Sequence[Section]) -> str:
+def _page(top: Mapping[str, object], sections: Sequence[PageSection]) -> str:
     findings = [
         (finding, section)
         for level in get_args(Level)

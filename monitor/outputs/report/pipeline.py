@@ -25,7 +25,14 @@ from monitor.outputs.report import charts
 from monitor.outputs.report.charts import Curve, Plotter, Point, Tradeoff, frontier_svg, plotting
 from monitor.outputs.report.data import ReportData
 from monitor.outputs.report.disclosure import disclose
-from monitor.outputs.report.layout import Cell, Context, PageTable, Panel, Section, interval_words
+from monitor.outputs.report.layout import (
+    Cell,
+    Context,
+    PageSection,
+    PageTable,
+    Panel,
+    interval_words,
+)
 from monitor.outputs.report.page import sections_page
 from monitor.outputs.report.pooling import FEATURED
 from monitor.outputs.report.sections.proxies import proxies
@@ -75,7 +82,7 @@ def pipeline_page(steps: Pipeline, name: str, min_cell: int) -> str:
     return sections_page(name, kind, facts, [section for section in sections if section])
 
 
-def choices(steps: Pipeline, plotter: Plotter) -> Section:
+def choices(steps: Pipeline, plotter: Plotter) -> PageSection:
     study = steps.study
     notes = [
         f"{TITLES[r['method']]}: {r['note']}"
@@ -103,7 +110,7 @@ def choices(steps: Pipeline, plotter: Plotter) -> Section:
     problems = [Finding("concern", warning) for warning in steps.data.warnings]
     findings = [verdict(study), *_legal(study), *problems, *cautions(study)]
     content = {"lead": lead, "tables": tables, "chart": frontier_svg(plotter, _tradeoff(study))}
-    return Section("pipeline_choices", "Methods compared", content, findings)
+    return PageSection("pipeline_choices", "Methods compared", content, findings)
 
 
 def _tradeoff(study: Study) -> Tradeoff:
@@ -210,7 +217,7 @@ def shown(audit: Audit, min_cell: int) -> Measured:
     return dict(sorted(list(found.items())[:FEATURED]))
 
 
-def pre_training(steps: Pipeline, min_cell: int) -> Section:
+def pre_training(steps: Pipeline, min_cell: int) -> PageSection:
     measured = shown(steps.data, min_cell)
     lead = (
         "The outcomes themselves, on every labelled row. A model that is true to them inherits "
@@ -218,10 +225,12 @@ def pre_training(steps: Pipeline, min_cell: int) -> Section:
     )
     tables = [_table(key, {"Value": own}) for key, own in measured.items()]
     findings = list(_gaps(measured, "DPL", "the recorded outcomes favor {}"))
-    return Section("pipeline_data", "Before training", {"lead": lead, "tables": tables}, findings)
+    return PageSection(
+        "pipeline_data", "Before training", {"lead": lead, "tables": tables}, findings
+    )
 
 
-def post_training(study: Study, min_cell: int) -> Section:
+def post_training(study: Study, min_cell: int) -> PageSection:
     audits = study.trials["test"].audits
     measured = {method: shown(audit, min_cell) for method, audit in audits.items()}
     tables = [
@@ -233,10 +242,10 @@ def post_training(study: Study, min_cell: int) -> Section:
         "other, so see what a method does to those that it wasn't tuned for."
     )
     findings = list(_gaps(measured[UNMITIGATED], "DPPL", "the unmitigated model favors {}"))
-    return Section("pipeline_metrics", "After training", [lead, *tables], findings)
+    return PageSection("pipeline_metrics", "After training", [lead, *tables], findings)
 
 
-def flips(steps: Pipeline, min_cell: int) -> Section:
+def flips(steps: Pipeline, min_cell: int) -> PageSection:
     measured = shown(steps.flips.audit, min_cell)
     stage = "rebalanced" if steps.study.experiment.settings.rebalance else "unmitigated"
     lead = (
@@ -261,7 +270,7 @@ def flips(steps: Pipeline, min_cell: int) -> Section:
     ]
     tables = [_table(key, {"Value": own}) for key, own in measured.items()]
     content = {"lead": lead, "tables": tables}
-    return Section("pipeline_flips", "Counterfactual flip", content, findings[:3])
+    return PageSection("pipeline_flips", "Counterfactual flip", content, findings[:3])
 
 
 def _table(key: Key, columns: Mapping[str, Mapping[str, Estimate]]) -> PageTable:
@@ -306,7 +315,7 @@ def _gaps(measured: Measured, code: str, claim: str) -> Iterator[Finding]:
         )
 
 
-def distributions(steps: Pipeline, plotter: charts.Plotter, min_cell: int) -> Section:
+def distributions(steps: Pipeline, plotter: charts.Plotter, min_cell: int) -> PageSection:
     measured = shown(steps.study.trials["test"].audits[UNMITIGATED], min_cell)
     widest = sorted(measured, key=lambda key: -abs(measured[key]["DPPL"].value or 0))
     blocks = {
@@ -314,7 +323,7 @@ def distributions(steps: Pipeline, plotter: charts.Plotter, min_cell: int) -> Se
         for key in sorted(widest[:_MOST_GROUPS])
     }
     content = {"blocks": blocks, "min_cell": min_cell, "left_out": len(widest[_MOST_GROUPS:])}
-    return Section("pipeline_scores", "Score distributions", content)
+    return PageSection("pipeline_scores", "Score distributions", content)
 
 
 def _stages(steps: Pipeline, facet: str) -> Iterator[tuple[str, Model, Floats]]:
@@ -355,7 +364,7 @@ def _bands(scores: Floats, min_cell: int) -> charts.Steps:
     return (np.diff(reached[cuts]) / np.diff(cuts) / len(scores)).tolist(), _EDGES[cuts].tolist()
 
 
-def proxy_section(steps: Pipeline, plotter: Plotter, min_cell: int) -> Section | None:
+def proxy_section(steps: Pipeline, plotter: Plotter, min_cell: int) -> PageSection | None:
     data, settings = steps.data, Reporting(min_cell=min_cell)
     # The audit knows each facet as it was asked for, and the search by the table's spelling.
     asked = {field.column: name for name, field in data.plan.facets.items()}
@@ -387,7 +396,7 @@ def _importance(
     return PageTable("What the model leans on most", ("Feature", "Importance"), rows, [note])
 
 
-def method(steps: Pipeline, min_cell: int) -> Section:
+def method(steps: Pipeline, min_cell: int) -> PageSection:
     sample, settings = steps.study.experiment.sample, steps.study.experiment.settings
     request, numeric = sample.labelled.request, sample.inputs.numeric or ()
     favorable = request.outcome_favorable or request.favorable or ""
@@ -416,4 +425,4 @@ def method(steps: Pipeline, min_cell: int) -> Section:
         ),
     }
     content = {"facts": facts, "notes": steps.notes, "min_cell": min_cell, "most": FEATURED}
-    return Section("pipeline_method", "Method", content)
+    return PageSection("pipeline_method", "Method", content)

@@ -1,4 +1,4 @@
-"""A table with no time and no joins, counted as one window under a monitor's definitions."""
+"""Files as a snapshot: the same questions as a database answers, answered with DataFrames."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

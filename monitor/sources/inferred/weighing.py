@@ -1,4 +1,4 @@
-"""Tallies for a monitor with an inferred facet: each row is shared among its possible groups.
+"""Tallies for a spec with an inferred facet: each row is shared among its possible groups.
 
 The probabilities come from tables that a read-only database can't be given, so rows pass through
 this process, a chunk at a time. Weights are whole numbers of `WEIGHT_UNIT`, so their sums don't

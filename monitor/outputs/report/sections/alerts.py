@@ -12,7 +12,7 @@ from monitor.core.wording import Finding
 from monitor.metrics.compare import reference_of
 from monitor.metrics.comparison import Confusion
 from monitor.outputs.report.data import Event
-from monitor.outputs.report.layout import Cell, Context, PageTable, Section, metric_title
+from monitor.outputs.report.layout import Cell, Context, PageSection, PageTable, metric_title
 from monitor.outputs.report.ranking import SUPPRESSED
 from monitor.outputs.report.suppression import is_small, rests_on_few, withheld
 
@@ -28,7 +28,7 @@ _OF_GROUPS = {
 }
 
 
-def alerts(context: Context) -> Section | None:
+def alerts(context: Context) -> PageSection | None:
     if (past := context.data.history) is None:
         return None
     last = {event.key: event for event in past.events}
@@ -39,7 +39,7 @@ def alerts(context: Context) -> Section | None:
         "events": [_entry(context, event, last[event.key] is event) for event in listed],
         "earlier": len(past.events) - len(listed),
     }
-    return Section(
+    return PageSection(
         "alerts", "Alert history", content, list(_findings(context, past.events, active))
     )
 
@@ -114,7 +114,7 @@ class ShownCause:
     alerts: list[str] = field(default_factory=list)
 
 
-def causes(context: Context) -> Section | None:
+def causes(context: Context) -> PageSection | None:
     if (past := context.data.history) is None:
         return None
     found: list[ShownCause] = []
@@ -137,7 +137,7 @@ def causes(context: Context) -> Section | None:
         "earlier": max(len(found) - _MOST_CAUSES, 0),
         "fired": any(event.firing and event.key.kind != "data" for event in past.events),
     }
-    return Section("causes", "Causes", content)
+    return PageSection("causes", "Causes", content)
 
 
 def leading_cause(context: Context, event: Event) -> str | None:

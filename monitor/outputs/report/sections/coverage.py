@@ -7,14 +7,14 @@ from monitor.core import wording
 from monitor.core.cube import CONFLICT, OUTCOME, UNGROUPED, State, decided, slot
 from monitor.core.wording import Finding
 from monitor.metrics.inferred import describe_inference, provenance
-from monitor.outputs.report.data import Coverage, Span
-from monitor.outputs.report.layout import Cell, Context, PageTable, Section
+from monitor.outputs.report.data import ReportPeriod, Span
+from monitor.outputs.report.layout import Cell, Context, PageSection, PageTable
 from monitor.outputs.report.ranking import unknown_decisions
 
 _NOTABLE = 0.05  # the share of rows unknown or unusable that makes a finding
 
 
-def coverage(context: Context) -> Section:
+def coverage(context: Context) -> PageSection:
     data, shown = context.data, context.shown
     valid = data.cube.rows - data.cube.invalid_decisions
     rows, findings = (
@@ -45,7 +45,9 @@ def coverage(context: Context) -> Section:
         findings.append(Finding("unknown", headline, detail))
     headers = ("Facet", "Unknown group", "Conflicting values", "In no declared group")
     content = {"facts": dict(_facts(context)), "table": PageTable("Unknown groups", headers, rows)}
-    return Section("coverage", "Coverage and unknowns", content, [*findings, *_findings(context)])
+    return PageSection(
+        "coverage", "Coverage and unknowns", content, [*findings, *_findings(context)]
+    )
 
 
 def _windows(spans: Sequence[Span]) -> str:
@@ -105,7 +107,7 @@ def _findings(context: Context) -> Iterator[Finding]:
         yield from _of_windows(context, data.history)
 
 
-def _of_windows(context: Context, past: Coverage) -> Iterator[Finding]:
+def _of_windows(context: Context, past: ReportPeriod) -> Iterator[Finding]:
     if past.left_out:
         yield Finding(
             "unknown",

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from monitor.analysis.discovery.results import RATE_NAMES, DiscoveryResult, Lead, Measure
 from monitor.core import wording
 from monitor.core.wording import Finding
-from monitor.outputs.report.layout import Cell, Context, PageTable, Section
+from monitor.outputs.report.layout import Cell, Context, PageSection, PageTable
 
 _MOST_RULES = 12
 
 Sightings = list[tuple[DiscoveryResult, Lead]]  # of one rule, oldest first
 
 
-def discovery(context: Context) -> Section | None:
+def discovery(context: Context) -> PageSection | None:
     searches, stored = context.data.discoveries, context.data.history is not None
     if searches is None:
         return None
@@ -43,7 +43,7 @@ def discovery(context: Context) -> Section | None:
         notes.append(f"{headline} {detail}")
     findings = findings or [_nothing(searches)]
     content = {"tables": tables, "notes": notes, "stored": stored, "summary": findings[0].headline}
-    return Section("discovery", "Discovered groups", content, findings)
+    return PageSection("discovery", "Discovered groups", content, findings)
 
 
 def _percents(lead: Lead) -> list[str]:

@@ -6,7 +6,7 @@ from monitor.core import wording
 from monitor.core.wording import Finding
 from monitor.metrics.comparison import Comparison, Confusion
 from monitor.metrics.statistics import Rate
-from monitor.outputs.report.layout import Cell, Context, PageTable, Section, rate_interval
+from monitor.outputs.report.layout import Cell, Context, PageSection, PageTable, rate_interval
 from monitor.outputs.report.pooling import Pooled
 from monitor.outputs.report.ranking import SUPPRESSED
 from monitor.outputs.report.suppression import is_small
@@ -14,7 +14,7 @@ from monitor.outputs.report.suppression import is_small
 _TITLE = "Error rates"
 
 
-def error_rates(context: Context) -> Section | None:
+def error_rates(context: Context) -> PageSection | None:
     data, spec = context.data, context.data.spec
     if spec.decision.type != "binary" or not data.has_decisions:
         return None
@@ -22,9 +22,11 @@ def error_rates(context: Context) -> Section | None:
         fix = context.how_to_add("outcome:", "--outcome COLUMN")
         finding = Finding("unknown", "Error rates are unknown, as there are no outcomes.", fix)
         content = {"scope": f"{finding.headline} {fix}", "tables": []}
-        return Section("error_rates", _TITLE, content, [finding])
+        return PageSection("error_rates", _TITLE, content, [finding])
     if not data.mature.rows:
-        return Section("error_rates", _TITLE, {"scope": "No outcomes are due yet.", "tables": []})
+        return PageSection(
+            "error_rates", _TITLE, {"scope": "No outcomes are due yet.", "tables": []}
+        )
     scope = ""
     if past := data.history:
         due = [span for span in past.spans if span.mature]
@@ -40,7 +42,7 @@ def error_rates(context: Context) -> Section | None:
         for facet in spec.all_facets
         if (own := [pooled for pooled in context.pooled if pooled.facet == facet])
     ]
-    return Section("error_rates", _TITLE, {"scope": scope, "tables": tables})
+    return PageSection("error_rates", _TITLE, {"scope": scope, "tables": tables})
 
 
 def _rows(context: Context, own: list[Pooled]) -> Iterator[list[Cell]]:

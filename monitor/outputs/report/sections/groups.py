@@ -9,7 +9,7 @@ from monitor.core.wording import Finding
 from monitor.metrics.comparison import Confusion
 from monitor.metrics.impact import FOUR_FIFTHS, highest
 from monitor.metrics.statistics import Rate
-from monitor.outputs.report.layout import Cell, Context, PageTable, Section, rate_interval
+from monitor.outputs.report.layout import Cell, Context, PageSection, PageTable, rate_interval
 from monitor.outputs.report.ranking import (
     Ranking,
     favorable_ranking,
@@ -49,7 +49,7 @@ def rankings(context: Context, facet: str) -> dict[str, Ranking]:
     }
 
 
-def groups(context: Context) -> Section:
+def groups(context: Context) -> PageSection:
     spec, tables, findings, compared = (
         context.data.spec,
         [],
@@ -86,7 +86,7 @@ def groups(context: Context) -> Section:
         "most_labels": MOST_LABELS,
         "cut": [own.exactness(context.data.digits) for own in scores],
     }
-    return Section("groups", "Groups and the four-fifths rule", content, findings)
+    return PageSection("groups", "Groups and the four-fifths rule", content, findings)
 
 
 def _lowest(compared: list[Ranking]) -> str:

@@ -6,14 +6,14 @@ from math import ceil, floor
 from monitor.core import wording
 from monitor.core.values import words_of
 from monitor.metrics.spec import Spec
-from monitor.outputs.report.layout import Cell, Context, PageTable, Section
+from monitor.outputs.report.layout import Cell, Context, PageSection, PageTable
 from monitor.outputs.report.ranking import Ranking, Scores, score_columns, unknown_decisions
 from monitor.outputs.report.sections.groups import rankings
 
 _WORDS = {"sex": ("sex", "gender"), "race": ("race", "ethnicity")}
 
 
-def local_law(context: Context) -> Section:
+def local_law(context: Context) -> PageSection:
     facets, missing = _categories(context)
     selection = [
         _table(
@@ -43,7 +43,7 @@ def local_law(context: Context) -> Section:
     if not context.data.has_decisions:
         missing.append("The file has no decisions, so these rates are of its recorded outcomes.")
     content = {"selection": selection, "scoring": scoring, "missing": missing}
-    return Section("local_law", "Tables for NYC Local Law 144", content)
+    return PageSection("local_law", "Tables for NYC Local Law 144", content)
 
 
 def _categories(context: Context) -> tuple[dict[str, str], list[str]]:

@@ -11,12 +11,12 @@ from monitor.core.settings import Selector
 from monitor.core.values import Values
 from monitor.metrics.catalogue import split_code
 from monitor.metrics.spec import Decision
-from monitor.outputs.report.data import Coverage
-from monitor.outputs.report.layout import Cell, Context, PageTable, Section, limit_words
+from monitor.outputs.report.data import ReportPeriod
+from monitor.outputs.report.layout import Cell, Context, PageSection, PageTable, limit_words
 from monitor.outputs.report.pooling import ordered_codes
 
 
-def method(context: Context) -> Section:
+def method(context: Context) -> PageSection:
     data, past = context.data, context.data.history
     used = dict.fromkeys(split_code(code)[0] for code in ordered_codes(data))
     note = (
@@ -31,7 +31,7 @@ def method(context: Context) -> Section:
         "min_cell": data.settings.min_cell,
         "command": past and _command(context, past),
     }
-    return Section("method", "Method and provenance", content)
+    return PageSection("method", "Method and provenance", content)
 
 
 def _selector(selector: Selector) -> str:
@@ -94,7 +94,7 @@ def _facts(context: Context) -> Iterator[tuple[str, str]]:
     yield "Version", f"biasmon {VERSION}{scanned}"
 
 
-def _command(context: Context, past: Coverage) -> str:
+def _command(context: Context, past: ReportPeriod) -> str:
     words = ["biasmon", "report", context.data.name]
     for option, edge in zip(("--from", "--to"), past.asked, strict=True):
         words += [option, edge.isoformat()] if edge else []

@@ -12,13 +12,13 @@ from monitor.core.wording import Finding
 from monitor.metrics.catalogue import needs_outcomes, parts_of, split_code
 from monitor.metrics.compare import reference_of
 from monitor.outputs.report.charts import MOST_POINTS, ChartFrame, Trend
-from monitor.outputs.report.data import Coverage
+from monitor.outputs.report.data import ReportPeriod
 from monitor.outputs.report.layout import (
     Cell,
     Context,
+    PageSection,
     PageTable,
     Panel,
-    Section,
     interval_words,
     limit_words,
     metric_title,
@@ -40,7 +40,7 @@ class MetricCharts:
     panels: Sequence[Panel]
 
 
-def metrics(context: Context) -> Section:
+def metrics(context: Context) -> PageSection:
     data, past = context.data, context.data.history
     featured = [own for own in context.pooled if own.featured]
     codes = [c for c in ordered_codes(data) if any(c in own.estimates for own in featured)]
@@ -68,7 +68,7 @@ def metrics(context: Context) -> Section:
         "min_cell": context.shown.min_cell,
     }
     title = "Metrics over time" if over_time else "Metrics"
-    return Section("metrics", title, content, list(limit_findings(context)))
+    return PageSection("metrics", title, content, list(limit_findings(context)))
 
 
 def _about(context: Context, code: str) -> str:
@@ -82,7 +82,7 @@ def _about(context: Context, code: str) -> str:
 
 
 def _blocks(
-    context: Context, past: Coverage, featured: list[Pooled], codes: list[str]
+    context: Context, past: ReportPeriod, featured: list[Pooled], codes: list[str]
 ) -> dict[str, MetricCharts]:
     wanted = {(own.facet, own.group, code) for own in featured if own.group for code in codes}
     trends, blocks = read_trends(context, past, wanted), {}
@@ -244,7 +244,7 @@ def _unsettled(context: Context) -> str:
     )
 
 
-def read_trends(context: Context, past: Coverage, wanted: Collection[Key]) -> dict[Key, Trend]:
+def read_trends(context: Context, past: ReportPeriod, wanted: Collection[Key]) -> dict[Key, Trend]:
     data, spans = context.data, {span.position: span for span in past.spans}
     first, facets = past.spans[0].position, data.spec.all_facets
     length = past.spans[-1].position - first + 1
@@ -275,7 +275,7 @@ def read_trends(context: Context, past: Coverage, wanted: Collection[Key]) -> di
     }
 
 
-def _firing(past: Coverage, key: Key) -> list[tuple[float, float]]:
+def _firing(past: ReportPeriod, key: Key) -> list[tuple[float, float]]:
     first = past.spans[0].position
 
     def place(end: datetime) -> int:
@@ -292,7 +292,7 @@ def _firing(past: Coverage, key: Key) -> list[tuple[float, float]]:
     return [*found, *((start, past.spans[-1].position - first + 1) for start in since.values())]
 
 
-def _limits(context: Context, past: Coverage, key: Key) -> list[float]:
+def _limits(context: Context, past: ReportPeriod, key: Key) -> list[float]:
     """With no fixed limit, the edge of the drift range that the last alert crossed."""
     if limit := context.data.limits.get(key[2]):
         return limit.bounds
@@ -312,7 +312,7 @@ def frame_for(code: str, trends: Sequence[Trend], ticks: Sequence[tuple[float, s
     return ChartFrame(bottom - margin, top + margin, ticks, parity)
 
 
-def date_ticks(past: Coverage) -> list[tuple[float, str]]:
+def date_ticks(past: ReportPeriod) -> list[tuple[float, str]]:
     """Three windows' starts, kept far enough from the ends for their labels to fit."""
     spans, first = past.spans, past.spans[0].position
     length = spans[-1].position - first + 1

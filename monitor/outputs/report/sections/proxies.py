@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from monitor.core import wording
 from monitor.core.results import Record
 from monitor.core.wording import Finding
-from monitor.outputs.report.layout import Cell, Context, PageTable, Section
+from monitor.outputs.report.layout import Cell, Context, PageSection, PageTable
 
 _MOST_FEATURES = 12
 
 
-def proxies(context: Context) -> Section | None:
+def proxies(context: Context) -> PageSection | None:
     if not (records := context.data.proxies):
         return None
     from monitor.analysis.proxies.findings import LEAST_AUC  # which loads scipy.stats
@@ -28,7 +28,7 @@ def proxies(context: Context) -> Section | None:
         own = [record for record in usable if record["facet"] == facet]
         tables.append(_table(facet, own))
         findings += _findings(facet, own)
-    return Section("proxies", "Proxies", {"tables": tables, "least": LEAST_AUC}, findings)
+    return PageSection("proxies", "Proxies", {"tables": tables, "least": LEAST_AUC}, findings)
 
 
 def _table(facet: str, records: list[Record]) -> PageTable:

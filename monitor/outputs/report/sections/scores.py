@@ -9,14 +9,14 @@ from monitor.core import wording
 from monitor.core.arrays import Floats
 from monitor.core.cube import SCALE, term_dimension
 from monitor.outputs.report.charts import Steps
-from monitor.outputs.report.layout import Cell, Context, Panel, Section
+from monitor.outputs.report.layout import Cell, Context, PageSection, Panel
 from monitor.outputs.report.pooling import FEATURED
 from monitor.outputs.report.ranking import Scores, _Bins, read_scores, score_columns
 
 _BANDS = 20
 
 
-def scores(context: Context) -> Section:
+def scores(context: Context) -> PageSection:
     spec, found = context.data.spec, score_columns(context)
     findings = [
         finding
@@ -37,7 +37,7 @@ def scores(context: Context) -> Section:
         "min_cell": context.shown.min_cell,
         "most": FEATURED,
     }
-    return Section("scores", "Score distributions", content, findings)
+    return PageSection("scores", "Score distributions", content, findings)
 
 
 def _panels(context: Context, own: Scores) -> Iterator[Panel]:

@@ -7,7 +7,7 @@ from monitor.core import wording
 from monitor.core.wording import Finding
 from monitor.metrics.comparison import Confusion
 from monitor.metrics.statistics import Rate, difference, difference_interval
-from monitor.outputs.report.layout import Cell, Context, PageTable, Section, interval_words
+from monitor.outputs.report.layout import Cell, Context, PageSection, PageTable, interval_words
 from monitor.outputs.report.pooling import Pooled
 from monitor.outputs.report.ranking import SUPPRESSED
 from monitor.outputs.report.suppression import withheld
@@ -18,7 +18,7 @@ _UNKNOWN, _OTHERS = "Unknown", "All other strata"
 Cells = dict[tuple[str, str], Rate]  # by label and stratum
 
 
-def strata(context: Context) -> Section:
+def strata(context: Context) -> PageSection:
     spec, shown = context.data.spec, context.shown
     column, tables, findings = spec.strata, [], list[Finding]()
     absent = "No group can be compared with a reference."
@@ -40,7 +40,7 @@ def strata(context: Context) -> Section:
                 findings += _reversal(pooled, column or "")
     further = any(own.facet in spec.facets and not own.featured for own in context.pooled)
     content = {"tables": tables, "absent": absent, "further": further}
-    return Section("strata", _TITLE, content, findings)
+    return PageSection("strata", _TITLE, content, findings)
 
 
 def _cells(context: Context, facet: str, column: str) -> Cells:
