@@ -1,7 +1,6 @@
 """Delimited text, JSON, workbooks, Parquet and DataFrames, read a chunk at a time."""
 
-from monitor.sources.files.formats.chunk import Chunk
-from monitor.sources.files.formats.options import ReadOptions
-from monitor.sources.files.formats.table import Table, frame_table, open_table
+from monitor.sources.files.formats.files import ReadOptions, find_files
+from monitor.sources.files.formats.table import Chunk, Table, frame_table, open_table
 
-__all__ = ["Chunk", "ReadOptions", "Table", "frame_table", "open_table"]
+__all__ = ["Chunk", "ReadOptions", "Table", "find_files", "frame_table", "open_table"]

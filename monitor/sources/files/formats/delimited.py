@@ -7,7 +7,8 @@ can tell a harmless irregularity from a fault, and say in which row the fault li
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -20,13 +21,24 @@ import pyarrow.csv as arrow_csv
 
 from monitor.core.errors import InputError
 from monitor.core.wording import quoted
-from monitor.sources.files.formats.encoding import open_text
-from monitor.sources.files.formats.layout import TOTAL, Layout, detect_layout, split_rows
-from monitor.sources.files.formats.options import ReadOptions
-from monitor.sources.files.formats.text import PADDING, trimmed
+from monitor.sources.files.formats.cells import PADDING, numbered, trimmed
+from monitor.sources.files.formats.files import ReadOptions, open_text
+from monitor.sources.files.formats.header import SAMPLE_LINES, TOTAL, check_header, find_header
 
 BLOCK_CHARACTERS = 1 << 20
+_DELIMITERS = ",;\t|"
+_SEPARATOR_LINE = re.compile(r'"?sep=([ -~\t])"?[,;\s]*', re.IGNORECASE)
 _STARTS_WITH_TOTAL = re.compile(rf'\n"?{TOTAL.pattern}', TOTAL.flags)
+
+
+@dataclass(frozen=True)
+class TextLayout:
+    """The shape of a delimited file. Rows count from 1, as a spreadsheet shows them."""
+
+    delimiter: str
+    header: tuple[str, ...]
+    header_row: int
+    width: int  # of a data row, which trailing separators can make differ from the header's
 
 
 @dataclass(frozen=True)
@@ -36,7 +48,7 @@ class DelimitedFile:
     path: Path
     options: ReadOptions
     encoding: str
-    layout: Layout
+    layout: TextLayout
 
     @property
     def header(self) -> tuple[str, ...]:
@@ -62,10 +74,10 @@ class DelimitedFile:
 
     def skip_header(self, text: TextIO) -> None:
         """Read from the top of the text to its first row of data."""
-        titles = split_rows(text, self.delimiter, strict=False)
+        titles = _split_rows(text, self.delimiter, strict=False)
         try:
             list(islice(titles, self.layout.header_row - 1))
-            next(split_rows(text, self.delimiter, strict=True), None)
+            next(_split_rows(text, self.delimiter, strict=True), None)
         except csv.Error:
             raise self._misquoted(self.layout.header_row) from None
 
@@ -87,7 +99,7 @@ class DelimitedFile:
         if any(cells[position].null_count < len(cells[0]) for position in surplus):
             return None
         numbers = np.arange(len(cells[0])) + done + 1
-        batch = _batch([cells[position] for position in positions], numbers)
+        batch = numbered([cells[position] for position in positions], numbers)
         keep = self._holds_data(cells)
         return batch if pc.all(keep).as_py() else batch.filter(keep), done + len(numbers)
 
@@ -126,7 +138,7 @@ class DelimitedFile:
         lines = io.StringIO(block)
         kept: dict[int, list[str]] = {}
         try:
-            for row in split_rows(chain(lines, rest), self.delimiter, strict=True):
+            for row in _split_rows(chain(lines, rest), self.delimiter, strict=True):
                 done += 1
                 if any(cell and cell != name for cell, name in zip(row, self.header, strict=False)):
                     self._refuse_ragged(row, done)
@@ -141,7 +153,7 @@ class DelimitedFile:
             pa.array([row[index] or None for row in kept.values()], pa.large_string())
             for index in range(len(positions))
         ]
-        return _batch(columns, np.array(list(kept), dtype=np.int64)), done
+        return numbered(columns, list(kept)), done
 
     def _misquoted(self, number: int) -> InputError:
         return InputError(
@@ -181,12 +193,65 @@ def open_delimited(
 ) -> DelimitedFile:
     """Work out how a text file is written."""
     with open_text(path, encoding, options) as text:
-        layout = detect_layout(path, text, options.delimiter, expected)
+        layout = _detect_layout(path, text, options.delimiter, expected)
         file = DelimitedFile(path, options, encoding, layout)
         # An open quote in the header would turn rows into a column's name, so refuse it now.
         text.seek(0)
         file.skip_header(text)
     return file
+
+
+def _detect_layout(
+    path: Path, text: TextIO, delimiter: str | None, expected: Collection[str]
+) -> TextLayout:
+    """The layout that best explains the first lines of the text."""
+    lines = list(islice(text, SAMPLE_LINES))
+    if lines and (declared := _SEPARATOR_LINE.fullmatch(lines[0])):
+        delimiter = delimiter or declared[1]
+        lines[0] = "\n"
+    if not any(line.strip(PADDING + _DELIMITERS) for line in lines):
+        raise InputError(f"{path} is empty: it has no header row. Export it again.")
+    layouts = [_try_delimiter(lines, candidate, expected) for candidate in delimiter or _DELIMITERS]
+    fit, layout = max(layouts, key=lambda tried: tried[0])
+    rest = islice(_split_rows(lines, layout.delimiter, strict=False), layout.header_row, None)
+    below: list[str] = []
+    with suppress(csv.Error):
+        below = next(rest, [])
+    check_header(str(path), layout.header, int(fit[0]), layout.header_row, below)
+    return layout
+
+
+def _try_delimiter(
+    lines: list[str], delimiter: str, expected: Collection[str]
+) -> tuple[tuple[float, ...], TextLayout]:
+    """The layout under one delimiter, and its fit: first of all, the expected names it finds."""
+    rows: dict[int, list[str]] = {}
+    # A wrong delimiter can leave a quote open; a fault under the right one is reported on reading.
+    with suppress(csv.Error):
+        for number, row in enumerate(_split_rows(lines, delimiter, strict=False), start=1):
+            if any(row):
+                rows[number] = row
+    if not rows:
+        return (0,), TextLayout(delimiter, (), 0, 0)
+    found, header_row = find_header(rows, expected)
+    header = rows[header_row]
+    below = next((row for number, row in rows.items() if number > header_row), header)
+    named = max(index for index, name in enumerate(header, start=1) if name)
+    width = len(below) if len(below) >= named else len(header)
+    regular = sum(len(row) in (len(header), width) for row in rows.values()) / len(rows)
+    return (found, named > 1, regular, named), TextLayout(
+        delimiter, tuple(header), header_row, width
+    )
+
+
+def _split_rows(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+    """Trimmed cells, row by row, taking no more lines than each row needs."""
+    # The csv module can skip spaces before an opening quote, but not after a closing one.
+    mark = re.escape(delimiter)
+    padded = re.compile(rf'((?<!")(?:"")*"|(?:^|{mark}) *"") +(?={mark}|$)')
+    tidy = (padded.sub(r"\1", line) if '" ' in line else line for line in lines)
+    for row in csv.reader(tidy, delimiter=delimiter, skipinitialspace=True, strict=strict):
+        yield [cell.strip(PADDING) for cell in row]
 
 
 def _is_well_quoted(content: bytes, delimiter: str) -> bool:
@@ -195,7 +260,3 @@ def _is_well_quoted(content: bytes, delimiter: str) -> bool:
     cell = rf'(?:"(?:[^"]|"")*"| *(?:[^ "{end}][^{end}]*)?)'
     pattern = rf"\A(?:{cell}[{end}])*{cell}\z"
     return bool(pc.match_substring_regex(pa.scalar(content), pattern).as_py())
-
-
-def _batch(columns: list[pa.Array], numbers: np.ndarray) -> pa.Table:
-    return pa.table([*columns, numbers], names=[str(index) for index in range(len(columns) + 1)])

@@ -12,10 +12,8 @@ import pyarrow as pa
 from monitor.core.errors import InputError
 from monitor.core.results import Record
 from monitor.core.values import find_column
-from monitor.sources.files.formats.encoding import open_text
-from monitor.sources.files.formats.objects import batched
-from monitor.sources.files.formats.options import ReadOptions
-from monitor.sources.files.formats.text import PADDING
+from monitor.sources.files.formats.cells import PADDING, batched
+from monitor.sources.files.formats.files import ReadOptions, open_text
 
 BLOCK_CHARACTERS = 1 << 20
 

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from monitor.core.arrays import Floats, Mask
 from monitor.core.wording import quoted
-from monitor.sources.files.formats.column import Cells, Column
-from monitor.sources.files.formats.text import as_text, matches
+from monitor.sources.files.formats.cells import ColumnChunk, FileColumn, as_text, matches
 
 _OTHER_MARK = {".": ",", ",": "."}
 _WHOLE_PART = {
@@ -30,7 +30,7 @@ _RESPELLINGS = (
 )
 
 
-def read_numbers(cells: Cells) -> np.ndarray:
+def read_numbers(cells: ColumnChunk) -> Floats:
     """The cells as float64, with NaN for whatever is not a finite number."""
     values = cells.values
     if cells.typed is not None:
@@ -51,7 +51,7 @@ def read_numbers(cells: Cells) -> np.ndarray:
     return _parse(text, _settle_mark(cells, text))
 
 
-def with_decimal_points(cells: Cells) -> pa.Array:
+def with_decimal_points(cells: ColumnChunk) -> pa.Array:
     """The cells as text, with a point in place of each decimal comma."""
     text = as_text(cells.values)
     column = cells.column
@@ -73,7 +73,7 @@ def _needs_a_mark(text: pa.Array) -> bool:
     return bool(matches(text, _EITHER_MARK).any())
 
 
-def _settle_mark(cells: Cells, text: pa.Array) -> str:
+def _settle_mark(cells: ColumnChunk, text: pa.Array) -> str:
     """The mark to read these cells with. Raises if one of them contradicts it or can't tell."""
     column = cells.column
     setting = f"{column.options.place}decimal"
@@ -102,7 +102,7 @@ def _settle_mark(cells: Cells, text: pa.Array) -> str:
     return mark
 
 
-def _decimal_mark(column: Column) -> str | None:
+def _decimal_mark(column: FileColumn) -> str | None:
     """The whole column's decimal mark; None if the file shows both, or doesn't settle it."""
     if column.options.decimal:
         return column.options.decimal
@@ -126,7 +126,7 @@ def _commas(text: pa.Array) -> set[str]:
     return {","} if matches(text, r".*\d,\d.*").any() else set()
 
 
-def _only_with(text: pa.Array) -> dict[str, np.ndarray]:
+def _only_with(text: pa.Array) -> dict[str, Mask]:
     """For each decimal mark, the cells that are numbers with it and not with the other."""
     point, comma = matches(text, _NUMBER["."]), matches(text, _NUMBER[","])
     return {".": point & ~comma, ",": comma & ~point}
@@ -149,10 +149,10 @@ def _plain(text: pa.Array, mark: str) -> pa.Array:
     return pc.replace_substring(text, mark, ".")
 
 
-def _parse(text: pa.Array, mark: str) -> np.ndarray:
+def _parse(text: pa.Array, mark: str) -> Floats:
     return _finite(pc.if_else(matches(text, _NUMBER[mark]), _plain(text, mark), None))
 
 
-def _finite(values: pa.Array) -> np.ndarray:
+def _finite(values: pa.Array) -> Floats:
     numbers = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
     return np.where(np.isfinite(numbers), numbers, np.nan)

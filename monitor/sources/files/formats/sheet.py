@@ -13,8 +13,8 @@ from typing import IO, Any
 from zipfile import ZipFile
 
 from monitor.core.errors import InputError
+from monitor.sources.files.formats.cells import PADDING
 from monitor.sources.files.formats.files import open_bytes
-from monitor.sources.files.formats.text import PADDING
 
 _FORMULA = re.compile(
     rb"<(?:\w+:)?c ([^>]*)>\s*<(?:\w+:)?f\b[^>]*?(?:/>|>[^<]*</[\w:]+>)\s*(?:<(?:\w+:)?v>([^<]*))?"

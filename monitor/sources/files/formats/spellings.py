@@ -6,7 +6,8 @@ from decimal import Decimal
 from enum import IntEnum
 from functools import lru_cache
 
-from monitor.sources.files.formats.options import DAY_FIRST
+DAY_FIRST = "day-first"
+MONTH_FIRST = "month-first"
 
 
 class Kind(IntEnum):

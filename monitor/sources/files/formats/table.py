@@ -1,27 +1,56 @@
 """One or more files, or a frame, as a single table."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from monitor.core.arrays import Floats
 from monitor.core.errors import InputError
 from monitor.core.values import find_column
 from monitor.core.wording import listed, quoted, suggestion
-from monitor.sources.files.formats.chunk import Chunk
-from monitor.sources.files.formats.column import Column, File
+from monitor.sources.files.formats.cells import ColumnChunk, FileColumn, TableFile
+from monitor.sources.files.formats.columnar import FrameFile, is_parquet, open_parquet
 from monitor.sources.files.formats.delimited import open_delimited
-from monitor.sources.files.formats.encoding import detect_encoding
-from monitor.sources.files.formats.files import find_files
-from monitor.sources.files.formats.frame import FrameFile
+from monitor.sources.files.formats.files import (
+    ReadOptions,
+    check_options,
+    detect_encoding,
+    find_files,
+)
 from monitor.sources.files.formats.jsonlines import is_json, open_json
-from monitor.sources.files.formats.options import ReadOptions, check_options
-from monitor.sources.files.formats.parquet import is_parquet, open_parquet
+from monitor.sources.files.formats.numbers import read_numbers, with_decimal_points
+from monitor.sources.files.formats.times import read_times
 from monitor.sources.files.formats.workbook import is_workbook, open_workbook
 
 CHUNK_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Rows whose columns can each be read as text, numbers or times."""
+
+    _cells: Mapping[str, ColumnChunk] = field(repr=False)
+    _length: int
+
+    def __len__(self) -> int:
+        return self._length
+
+    def text(self, column: str) -> "pd.Series[str]":
+        """Trimmed text. Only a blank, a null or a typed NaN is missing: the word NULL is not."""
+        return pd.Series(with_decimal_points(self._cells[column]), dtype="str")
+
+    def numbers(self, column: str) -> Floats:
+        """float64, with NaN for a cell that is blank, not a number or not finite."""
+        return read_numbers(self._cells[column])
+
+    def times(self, column: str) -> np.ndarray:
+        """datetime64[us] in UTC, with NaT for a blank."""
+        return read_times(self._cells[column])
 
 
 class Table:
@@ -31,13 +60,13 @@ class Table:
         self,
         name: str,
         options: ReadOptions,
-        files: Callable[[], Iterator[File]],
+        files: Callable[[], Iterator[TableFile]],
         unchanged: Callable[[], bool],
     ) -> None:
         self._options = options
         self._files = files
         self._unchanged = unchanged
-        self._columns: dict[tuple[Path | str, str], Column] = {}
+        self._columns: dict[tuple[Path | str, str], FileColumn] = {}
         self.name = name
         self.columns = _names(next(files()))
 
@@ -60,9 +89,9 @@ class Table:
         except InputError:
             return False
 
-    def _column(self, file: File, name: str) -> Column:
+    def _column(self, file: TableFile, name: str) -> FileColumn:
         # A column is kept from one pass to the next, along with what it has surveyed.
-        fresh = Column(file, _position(file, name), self._options)
+        fresh = FileColumn(file, _position(file, name), self._options)
         return self._columns.setdefault((file.path, name), fresh)
 
 
@@ -73,7 +102,7 @@ def open_table(path: Path, options: ReadOptions, *, expected: Collection[str] = 
     first = _open_file(stamps[0].path, options, expected)
 
     @cache
-    def opened(file: Path) -> File:
+    def opened(file: Path) -> TableFile:
         return first if file == first.path else _open_file(file, options, _names(first))
 
     return Table(
@@ -92,7 +121,7 @@ def frame_table(frame: pd.DataFrame, options: ReadOptions) -> Table:
     return Table(file.path, options, files=lambda: iter([file]), unchanged=lambda: True)
 
 
-def _open_file(path: Path, options: ReadOptions, expected: Collection[str]) -> File:
+def _open_file(path: Path, options: ReadOptions, expected: Collection[str]) -> TableFile:
     if is_workbook(path):
         return open_workbook(path, options, expected)
     if is_parquet(path):
@@ -103,11 +132,11 @@ def _open_file(path: Path, options: ReadOptions, expected: Collection[str]) -> F
     return open_delimited(path, encoding, options, expected)
 
 
-def _names(file: File) -> tuple[str, ...]:
+def _names(file: TableFile) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, file.header)))
 
 
-def _position(file: File, name: str) -> int:
+def _position(file: TableFile, name: str) -> int:
     names = _names(file)
     found = find_column(name, names)
     if found is None:

@@ -9,10 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from monitor.core.wording import quoted
-from monitor.sources.files.formats.column import Cells
-from monitor.sources.files.formats.options import DAY_FIRST, MONTH_FIRST
-from monitor.sources.files.formats.spellings import Kind, parse_time
-from monitor.sources.files.formats.text import as_text, matches
+from monitor.sources.files.formats.cells import ColumnChunk, as_text, matches
+from monitor.sources.files.formats.spellings import DAY_FIRST, MONTH_FIRST, Kind, parse_time
 
 _SMALL = r"(?:0?[1-9]|1[0-2])"
 _LARGE = r"(?:1[3-9]|2\d|3[01])"
@@ -23,7 +21,7 @@ _SHOWS = {
 }
 
 
-def read_times(cells: Cells) -> np.ndarray:
+def read_times(cells: ColumnChunk) -> np.ndarray:
     """The cells as datetime64[us] in UTC, with NaT for blanks."""
     options = cells.column.options
     times, kinds = _as_written(cells)
@@ -41,7 +39,7 @@ def read_times(cells: Cells) -> np.ndarray:
     return times
 
 
-def _as_written(cells: Cells) -> tuple[np.ndarray, np.ndarray]:
+def _as_written(cells: ColumnChunk) -> tuple[np.ndarray, np.ndarray]:
     """Each cell's time, before any zone is assumed, and its `Kind`."""
     values = cells.values
     if pa.types.is_timestamp(values.type):
@@ -63,7 +61,7 @@ def _as_written(cells: Cells) -> tuple[np.ndarray, np.ndarray]:
     return _parse_spellings(cells, text)
 
 
-def _parse_spellings(cells: Cells, text: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+def _parse_spellings(cells: ColumnChunk, text: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     order = _date_order(cells, text)
     encoded = text.dictionary_encode()
     codes = np.asarray(encoded.indices.fill_null(len(encoded.dictionary)))
@@ -83,7 +81,7 @@ def _parse_spellings(cells: Cells, text: pa.Array) -> tuple[np.ndarray, np.ndarr
     return times[codes].view("datetime64[us]"), kinds[codes]
 
 
-def _date_order(cells: Cells, text: pa.Array) -> str | None:
+def _date_order(cells: ColumnChunk, text: pa.Array) -> str | None:
     """The whole column's order of day and month; None if these cells don't need one."""
     needing = matches(text, _numeric_date(r"\d\d?", r"\d\d?", r"\d\d"))
     if not needing.any():

@@ -11,10 +11,9 @@ import pyarrow as pa
 from monitor.core.errors import InputError
 from monitor.core.values import find_column
 from monitor.core.wording import listed, quoted, suggestion
-from monitor.sources.files.formats.files import open_bytes
-from monitor.sources.files.formats.layout import SAMPLE_LINES, TOTAL, check_header, find_header
-from monitor.sources.files.formats.objects import batched, spelled
-from monitor.sources.files.formats.options import ReadOptions
+from monitor.sources.files.formats.cells import batched, spelled
+from monitor.sources.files.formats.files import ReadOptions, open_bytes
+from monitor.sources.files.formats.header import SAMPLE_LINES, TOTAL, check_header, find_header
 from monitor.sources.files.formats.sheet import Markup, open_book, read_markup, read_rows
 
 

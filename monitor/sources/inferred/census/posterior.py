@@ -9,9 +9,14 @@ import pyarrow.compute as pc
 
 from monitor.core.arrays import Floats, Integers
 from monitor.metrics.facet import PLACES
-from monitor.sources.files.formats.text import trimmed
-from monitor.sources.inferred.census.codes import enclosing_tracts, place_codes
-from monitor.sources.inferred.census.names import NO_NAME, UNLISTED, find_names
+from monitor.sources.files.formats.cells import trimmed
+from monitor.sources.inferred.census.matching import (
+    NO_NAME,
+    UNLISTED,
+    enclosing_tracts,
+    find_names,
+    place_codes,
+)
 from monitor.sources.inferred.census.tables import Tables, normalized, row_sums
 
 # A line for each of PLACES and for none; in each, a listed name, an unlisted one and none.

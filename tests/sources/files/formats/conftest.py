@@ -4,9 +4,9 @@ import pytest
 
 from monitor.sources.files.formats import (
     ReadOptions,
+    cells,
     delimited,
     jsonlines,
-    objects,
     open_table,
     table,
 )
@@ -18,7 +18,7 @@ def chunking(request, monkeypatch):
     if request.param == "row by row":
         monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 1)
         monkeypatch.setattr(jsonlines, "BLOCK_CHARACTERS", 1)
-        monkeypatch.setattr(objects, "BATCH_ROWS", 1)
+        monkeypatch.setattr(cells, "BATCH_ROWS", 1)
         monkeypatch.setattr(table, "CHUNK_ROWS", 1)
 
 
@@ -36,8 +36,8 @@ def read(tmp_path, chunking):
         result = {name: [] for name in columns or opened.columns}
         for chunk in opened.chunks(list(result)):
             for name, values in result.items():
-                cells = getattr(chunk, kind)(name).tolist()
-                values.extend(cell if cell == cell else None for cell in cells)
+                found = getattr(chunk, kind)(name).tolist()
+                values.extend(cell if cell == cell else None for cell in found)
         return result
 
     return read

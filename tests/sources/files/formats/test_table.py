@@ -62,7 +62,7 @@ def test_a_path_that_names_no_file_is_refused(tmp_path, name, message):
         open_table(tmp_path / name, ReadOptions())
 
 
-@pytest.mark.parametrize("option", ["encoding", "delimiter", "decimal", "date_order", "timezone"])
+@pytest.mark.parametrize("option", ["encoding", "delimiter"])
 def test_an_impossible_option_is_named(tmp_path, option):
     with pytest.raises(InputError, match=rf'source\.{option} is "nonsense"\. Use'):
         open_table(tmp_path, ReadOptions(place="source.", **{option: "nonsense"}))

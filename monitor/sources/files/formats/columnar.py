@@ -1,18 +1,19 @@
-"""The rows of a Parquet file."""
+"""The rows of a Parquet file or a DataFrame, whose columns come with types."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from monitor.core.errors import InputError
 from monitor.core.wording import quoted
+from monitor.sources.files.formats.cells import PADDING, from_objects, numbered, trimmed
 from monitor.sources.files.formats.files import open_bytes
-from monitor.sources.files.formats.text import PADDING, trimmed
 
 _BATCH_ROWS = 50_000
 
@@ -36,9 +37,8 @@ class ParquetFile:
         with _reader(self.path) as reader:
             for batch in reader.iter_batches(_BATCH_ROWS, columns=names, use_threads=False):
                 columns = [self._plain(batch[name], name) for name in names]
-                columns.append(np.arange(len(batch)) + done + 1)
+                yield numbered(columns, np.arange(len(batch)) + done + 1)
                 done += len(batch)
-                yield pa.table(columns, names=[str(index) for index in range(len(columns))])
 
     def _plain(self, cells: pa.Array, name: str) -> pa.Array:
         """The cells as text, numbers, booleans or times, however they were stored."""
@@ -87,3 +87,39 @@ def _reader(path: Path) -> Iterator[pq.ParquetFile]:
             f"{path} is not a readable Parquet file: it is damaged, incomplete or of another "
             "format. Copy or export it again."
         ) from None
+
+
+@dataclass(frozen=True, eq=False)
+class FrameFile:
+    """A frame in the place of a file. Its index is not read, and its rows count from 1."""
+
+    frame: pd.DataFrame = field(repr=False)
+    path: str = "the frame"
+    delimiter: None = None
+
+    @property
+    def header(self) -> tuple[str, ...]:
+        return tuple(str(name).strip(PADDING) for name in self.frame.columns)
+
+    def batches(self, positions: Sequence[int]) -> Iterator[pa.Table]:
+        """The columns at these positions, with text trimmed, and then each row's number."""
+        columns = [_from_series(self.frame.iloc[:, position]) for position in positions]
+        yield numbered(columns, np.arange(len(self.frame)) + 1)
+
+
+def _from_series(column: pd.Series) -> pa.Array:
+    """The cells as text, numbers, booleans or times, however pandas holds them."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes = column.cat.codes.to_numpy()
+        return _from_series(pd.Series(column.cat.categories)).take(pa.array(codes, mask=codes < 0))
+    # Arrow would coerce mixed objects to the type of the first, such as a time to a date.
+    if column.dtype != object or pd.api.types.infer_dtype(column) == "string":
+        with suppress(pa.ArrowException, TypeError, ValueError):
+            cells = pa.array(column, from_pandas=True)
+            if isinstance(cells, pa.ChunkedArray):
+                cells = cells.combine_chunks()
+            if pa.types.is_primitive(cells.type) or pa.types.is_decimal(cells.type):
+                return cells
+            if pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type):
+                return trimmed(cells.cast(pa.large_string()))
+    return from_objects(column)

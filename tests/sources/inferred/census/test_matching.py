@@ -3,8 +3,13 @@
 import pyarrow as pa
 import pytest
 
-from monitor.sources.inferred.census.codes import NO_CODE, place_codes
-from monitor.sources.inferred.census.names import NO_NAME, UNLISTED, find_names
+from monitor.sources.inferred.census.matching import (
+    NO_CODE,
+    NO_NAME,
+    UNLISTED,
+    find_names,
+    place_codes,
+)
 
 SPELLINGS = {
     "SMITH": [
