@@ -1,14 +1,15 @@
 """YAML read strictly: every scalar is text, and every key remembers its line."""
 
-import codecs
+import copy
+import math
 import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import yaml
+from charset_normalizer import from_bytes
 
 from monitor.core import caps
 from monitor.core.errors import InputError
@@ -40,13 +41,17 @@ class Document:
 def read_document(path: Path) -> Document:
     document = Document(str(path))
     try:
-        events = yaml.parse(_read_text(path), Loader=_PARSER)
-        builder = _Builder(document, events)
-        starts = (event for event in events if isinstance(event, yaml.NodeEvent))
-        if (first := next(starts, None)) is not None:
-            document.root = builder.build(first, ())
-        if next(starts, None) is not None:
-            raise InputError(f"{path} holds several YAML documents. Remove the extra '---' line.")
+        if node := yaml.compose(_read_text(path), Loader=_Composer):  # type: ignore[arg-type]
+            document.root = _value(node, (), document, {})
+    except _NotPlainError as error:
+        problem, mark = error.args
+        raise InputError(
+            f"{path}:{mark.line + 1}: {problem}. Write the value out plainly."
+        ) from None
+    except yaml.composer.ComposerError:
+        raise InputError(
+            f"{path} holds several YAML documents. Remove the extra '---' line."
+        ) from None
     except yaml.YAMLError as error:
         # The parser's own text quotes the line, which may hold a password.
         mark = getattr(error, "problem_mark", None)
@@ -73,83 +78,92 @@ def _read_text(path: Path) -> str:
             f"{path} is larger than the limit of {caps.CONFIG_BYTES:,} bytes. Split the monitors "
             "over several files, each with its own store."
         )
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
-        try:
-            return content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise InputError(f"{path} is not a text file. Save it as UTF-8.")
+    # Judged as prose, as it is by default, some UTF-8 would pass for Windows-1252.
+    fits = from_bytes(content, threshold=math.inf, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    if not fits:
+        raise InputError(f"{path} is not a text file. Save it as UTF-8.")
+    return str(max(fits, key=lambda fit: fit.multi_byte_usage))
 
 
-def _line(event: Any) -> int:
-    return int(event.start_mark.line) + 1
+class _NotPlainError(Exception):
+    """Valid YAML that a configuration can't hold. Its arguments are the problem and its mark."""
 
 
-class _Builder:
-    """Builds values from parser events, refusing depth and alias blow-up before they cost."""
+class _Composer(yaml.composer.Composer, yaml.resolver.BaseResolver):
+    """PyYAML's composer, refusing depth and alias blow-up before they cost."""
 
-    def __init__(self, document: Document, events: Iterator[Any]) -> None:
-        self._document = document
-        self._events = events
-        self._anchors: dict[str, tuple[Any, int]] = {}
-        self._size = 0
+    def __init__(self, text: str) -> None:
+        yaml.composer.Composer.__init__(self)
+        yaml.resolver.BaseResolver.__init__(self)
+        parser = _PARSER(text)
+        self.check_event, self.peek_event = parser.check_event, parser.peek_event
+        self.get_event, self.dispose = parser.get_event, parser.dispose
+        self._complete: dict[str, tuple[yaml.Node, int]] = {}  # each anchor's node and size
+        self._size = self._depth = 0
 
-    def build(self, event: Any, location: Location) -> Any:
-        size_before = self._size
-        self._size += 1
-        if len(location) > caps.CONFIG_DEPTH:
-            raise self._refuse(event, f"values nest deeper than the limit of {caps.CONFIG_DEPTH}")
-        value: Any
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event, size_before = self.peek_event(), self._size
+        if self._depth > caps.CONFIG_DEPTH:
+            problem = f"values nest deeper than the limit of {caps.CONFIG_DEPTH}"
+            raise _NotPlainError(problem, event.start_mark)
         if isinstance(event, yaml.AliasEvent):
-            return self._alias(event)
-        if isinstance(event, yaml.ScalarEvent):
-            value = None if not event.style and event.value in _NOTHING else event.value
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = self._sequence(location)
-        else:
-            value = self._mapping(location)
-        if event.anchor:
-            self._anchors[event.anchor] = value, self._size - size_before
-        return value
+            return self._alias(self.get_event())
+        # YAML lets an anchor be defined again, though PyYAML doesn't.
+        self.anchors.clear()
+        self._depth += 1
+        is_key = isinstance(parent, yaml.MappingNode) and index is None
+        self._size += 0 if is_key else 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        self._complete[event.anchor] = node, self._size - size_before
+        return node
 
     def _alias(self, event: Any) -> Any:
-        if event.anchor not in self._anchors:
-            raise self._refuse(event, f"no anchor &{event.anchor} is complete before this alias")
-        value, size = self._anchors[event.anchor]
-        self._size += size
+        if event.anchor not in self._complete:
+            problem = f"no anchor &{event.anchor} is complete before this alias"
+            raise _NotPlainError(problem, event.start_mark)
+        node, size = self._complete[event.anchor]
+        self._size += 1 + size
         if self._size > caps.CONFIG_VALUES:
-            raise self._refuse(event, f"aliases expand past the limit of {caps.CONFIG_VALUES:,}")
-        return value
+            problem = f"aliases expand past the limit of {caps.CONFIG_VALUES:,}"
+            raise _NotPlainError(problem, event.start_mark)
+        node = copy.copy(node)
+        node.start_mark = event.start_mark
+        return node
 
-    def _sequence(self, location: Location) -> list[Any]:
-        items: list[Any] = []
-        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
-            here = (*location, len(items))
-            self._document.lines[here] = _line(event)
-            items.append(self.build(event, here))
-        return items
 
-    def _mapping(self, location: Location) -> dict[str, Any]:
-        own: dict[str, Any] = {}
-        while not isinstance(key := next(self._events), yaml.MappingEndEvent):
-            if not isinstance(key, yaml.ScalarEvent):
-                raise self._refuse(key, "a key must be plain text")
-            here, line = (*location, key.value), _line(key)
-            if key.value in own:
-                self._document.repeated_keys.append((here, self._document.lines[here]))
-            self._document.lines[here] = line
-            own[key.value] = self.build(next(self._events), here)
-        inherited = own.pop("<<", [])
-        for parent in inherited if isinstance(inherited, list) else [inherited]:
-            if not isinstance(parent, dict):
-                raise self._refuse(key, "'<<' merges mappings only")
-            own = parent | own
-        return own
+def _value(node: yaml.Node, at: Location, document: Document, seen: dict[int, Any]) -> Any:
+    """A node as plain values, noting their lines. An alias shares what its anchor has in `seen`."""
+    if isinstance(node, yaml.ScalarNode):
+        return None if not node.style and node.value in _NOTHING else node.value
+    if id(node.value) not in seen:
+        build = _sequence if isinstance(node, yaml.SequenceNode) else _mapping
+        seen[id(node.value)] = build(node, at, document, seen)
+    return seen[id(node.value)]
 
-    def _refuse(self, event: Any, problem: str) -> InputError:
-        line = _line(event)
-        return InputError(f"{self._document.name}:{line}: {problem}. Write the value out plainly.")
+
+def _sequence(node: yaml.Node, at: Location, document: Document, seen: dict[int, Any]) -> Any:
+    for index, item in enumerate(node.value):
+        document.lines[*at, index] = item.start_mark.line + 1
+    return [_value(item, (*at, index), document, seen) for index, item in enumerate(node.value)]
+
+
+def _mapping(node: yaml.Node, at: Location, document: Document, seen: dict[int, Any]) -> Any:
+    own: dict[str, Any] = {}
+    for key, item in node.value:
+        if not isinstance(key, yaml.ScalarNode):
+            raise _NotPlainError("a key must be plain text", key.start_mark)
+        here = (*at, key.value)
+        if key.value in own:
+            document.repeated_keys.append((here, document.lines[here]))
+        document.lines[here] = key.start_mark.line + 1
+        own[key.value] = _value(item, here, document, seen)
+    inherited = own.pop("<<", [])
+    for parent in inherited if isinstance(inherited, list) else [inherited]:
+        if not isinstance(parent, dict):
+            raise _NotPlainError("'<<' merges mappings only", node.start_mark)
+        own = parent | own
+    return own
 
 
 def expand(text: str, place: str) -> str:

@@ -101,6 +101,7 @@ def test_a_mistake_breaks_its_own_monitor_only_and_is_explained(load, old, new, 
         (GOOD.replace('db", table', "db, table"), "this is not valid YAML"),
         (GOOD.replace("    owner", "\towner"), ":3: this is not valid YAML"),
         ("a: " + "[" * 100, "nest deeper than the limit"),
+        ("- " * 500_000, "nest deeper than the limit"),
         ("a: &a [*a]", "no anchor &a is complete"),
         ("#" * (caps.CONFIG_BYTES + 1), "larger than the limit of 2,000,000 bytes"),
         (
@@ -131,6 +132,13 @@ def test_a_file_saved_on_windows_reads_the_same(load, encoding):
 def test_monitors_can_share_keys_through_an_anchor(load):
     config = load(GOOD.replace("- name", "- &base\n    name") + "  - {<<: *base, name: cards}")
     assert config.monitor("cards").facets == config.monitor("loans").facets
+
+
+def test_an_anchor_may_be_defined_again(load):
+    first = GOOD.replace("owner: risk", "owner: &team risk")
+    second = first.removeprefix("monitors:\n").replace("loans", "cards").replace("risk", "fraud")
+    config = load(first + second.replace("reference: male", "reference: *team"))
+    assert config.monitor("cards").facets["sex"].reference_group == "fraud"
 
 
 def test_the_source_url_is_needed_only_when_the_source_is(load, monkeypatch):

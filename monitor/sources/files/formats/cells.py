@@ -178,3 +178,10 @@ def matches(cells: pa.Array, pattern: str) -> Mask:
     """Which cells match a regular expression from end to end."""
     found = pc.match_substring_regex(cells, f"^(?:{pattern})$").fill_null(False)
     return np.asarray(found, dtype=bool)
+
+
+def replaced(cells: pa.Array, replacements: Iterable[tuple[str, str]]) -> pa.Array:
+    """Text after each regular expression's replacement, in turn."""
+    for pattern, replacement in replacements:
+        cells = pc.replace_substring_regex(cells, pattern, replacement)
+    return cells

@@ -4,6 +4,7 @@ import codecs
 import glob
 import gzip
 import io
+import math
 import re
 import zlib
 from collections.abc import Iterator
@@ -12,24 +13,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
+from charset_normalizer import from_bytes
+
 from monitor.core.errors import InputError
 from monitor.core.wording import quoted
 
-_OTHER_FORMATS = (
-    (b"\xd0\xcf\x11\xe0", "an Excel workbook in the old .xls format, or one with a password"),
-    (b"%PDF-", "a PDF"),
-    (b"SQLite format 3", "a SQLite database"),
-    ((b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"), "compressed, but not with gzip"),
-)
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_BYTE_ORDER_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-    ((codecs.BOM_UTF8,), "utf-8"),
-)
+_HEAD_BYTES = 4096
+_BLOCK_BYTES = 1 << 20
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 # Western words have few accents in a row; Cyrillic, Greek and East Asian words are nothing else.
-_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}")
+# Nor does any start as damaged UTF-16 does.
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}|\A[\xfe\xff]{2}")
 
 
 @dataclass(frozen=True)
@@ -108,15 +102,20 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
 def detect_encoding(path: Path, options: ReadOptions) -> str:
     """The encoding of a text file. Any other kind of file is refused."""
     with open_bytes(path) as stream:
-        head = stream.read(4096)
-    for signature, kind in _OTHER_FORMATS:
-        if head.startswith(signature):
-            raise InputError(f"{path} is {kind}. Save the table as CSV, .xlsx or Parquet.")
-    encoding = options.encoding or _evident_encoding(head)
+        head = stream.read(_HEAD_BYTES)
+    # The first accent may be in the last row.
+    encoding = options.encoding or _encoding_of(next(_accented_blocks(path), head))
     text = head.decode(encoding or "latin-1", errors="replace")
     if len(_CONTROL.findall(text)) > len(text) / 50 or text.count("\0") > len(text) * 0.9:
-        raise InputError(f"{path} is binary data, not text. Save the table as CSV or Parquet.")
-    return encoding or _utf8_or_western(path, options)
+        raise InputError(
+            f"{path} is binary data, not text. Unpack it if it is compressed other than with "
+            "gzip, or save the table as CSV, .xlsx or Parquet."
+        )
+    # Windows-1252 decodes nearly any bytes, so it would garble other text without an error.
+    guessed = encoding == "cp1252" and not options.encoding
+    if not encoding or (guessed and not all(map(_is_western, _accented_blocks(path)))):
+        raise _misencoded(path, "is not UTF-8, UTF-16 or Windows-1252 throughout", options)
+    return encoding
 
 
 @contextmanager
@@ -130,35 +129,33 @@ def open_text(path: Path, encoding: str, options: ReadOptions) -> Iterator[TextI
         raise _misencoded(path, f"is not valid {encoding} text", options) from None
 
 
-def _evident_encoding(head: bytes) -> str | None:
-    for marks, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(marks):
-            return encoding
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if abs(even - odd) > len(head) / 4:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+def _encoding_of(sample: bytes) -> str | None:
+    # UTF-16 with no byte-order mark shows in its zeros. Tried on other bytes, it fits as Chinese.
+    even, odd = sample[:_HEAD_BYTES:2].count(0), sample[1:_HEAD_BYTES:2].count(0)
+    wide = abs(even - odd) > min(len(sample), _HEAD_BYTES) / 4
+    unmarked = ["utf_16_be" if even > odd else "utf_16_le"] if wide else ["utf_8", "cp1252"]
+    # Tables are not prose: judged as prose, some are refused and some UTF-8 passes for 1252.
+    fits = from_bytes(sample, threshold=math.inf, cp_isolation=["utf_16", "utf_32", *unmarked])
+    best = max(fits, key=lambda fit: fit.multi_byte_usage, default=None)
+    return best.encoding.replace("_", "-") if best else None
 
 
-def _utf8_or_western(path: Path, options: ReadOptions) -> str:
-    """Reads the whole file, since the first accent may be in its last row."""
-    decoder = codecs.getincrementaldecoder("utf-8")(errors="ignore")
-    utf8 = other_script = False
-    stray_bytes = 0
+def _accented_blocks(path: Path) -> Iterator[bytes]:
+    """The blocks of a file that are not plain ASCII."""
     with open_bytes(path) as stream:
-        while block := stream.read(1 << 20):
-            if block.isascii() and not decoder.getstate()[0]:
-                continue
-            text = decoder.decode(block)
-            utf8 = utf8 or not text.isascii()
-            stray_bytes += len(block) - len(text.encode())
-            if stray_bytes and not utf8:
-                other_script = other_script or bool(_OTHER_SCRIPT.search(block))
-    if not stray_bytes:
-        return "utf-8"
-    if utf8 or other_script:
-        raise _misencoded(path, "is neither UTF-8 nor Windows-1252 throughout", options)
-    return "windows-1252"
+        while block := bytearray(stream.read(_BLOCK_BYTES)):
+            # Four ASCII bytes end a character in any of the encodings.
+            while not block[-4:].isascii() and len(block) < 2 * _BLOCK_BYTES:
+                if not (more := stream.read(4)):
+                    break
+                block += more
+            if not block.isascii():
+                yield bytes(block)
+
+
+def _is_western(block: bytes) -> bool:
+    """Whether bytes hold neither UTF-8's accents nor another alphabet's words."""
+    return block.decode(errors="ignore").isascii() and not _OTHER_SCRIPT.search(block)
 
 
 def _misencoded(path: Path, fault: str, options: ReadOptions) -> InputError:

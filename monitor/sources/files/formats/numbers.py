@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from monitor.core.arrays import Floats, Mask
 from monitor.core.wording import quoted
-from monitor.sources.files.formats.cells import ColumnChunk, FileColumn, as_text, matches
+from monitor.sources.files.formats.cells import ColumnChunk, FileColumn, as_text, matches, replaced
 
 _OTHER_MARK = {".": ",", ",": "."}
 _WHOLE_PART = {
@@ -137,9 +137,7 @@ def _respelled(text: pa.Array) -> pa.Array:
     odd = ~matches(text, r"[+-]?[\d.,]*|[\w/#! ]*") & np.asarray(text.is_valid())
     if not odd.any():
         return text
-    respelled = pc.utf8_normalize(text.filter(odd), "NFKC")
-    for pattern, replacement in _RESPELLINGS:
-        respelled = pc.replace_substring_regex(respelled, pattern, replacement)
+    respelled = replaced(pc.utf8_normalize(text.filter(odd), "NFKC"), _RESPELLINGS)
     return pc.replace_with_mask(text, odd, respelled)
 
 

@@ -1,9 +1,11 @@
+import bz2
 import gzip
 import traceback
 
 import pytest
 
 from monitor.core.errors import InputError
+from monitor.sources.files.formats import files
 
 CLEAN = "id,score,name\n1,0.5,José\n2,0.25,Ann\n"
 TABLE = {"id": ["1", "2"], "score": ["0.5", "0.25"], "name": ["José", "Ann"]}
@@ -76,6 +78,27 @@ def test_windows_1252_is_found_when_the_first_accent_comes_late(read):
     assert read(content.encode("cp1252"), "a")["a"][-1] == "é"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("cell", ["É", "½", "€5", "n°1", "“x”", "créée"])
+def test_a_short_file_that_looks_nothing_like_prose_keeps_its_accents(read, cell, encoding):
+    assert read(("a;b\n" + f"{cell};-\n" * 3).encode(encoding), "a") == {"a": [cell] * 3}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("size", [4, 8, 12])
+def test_a_character_may_straddle_the_end_of_a_block(read, monkeypatch, encoding, size):
+    monkeypatch.setattr(files, "_BLOCK_BYTES", 16 + size)
+    cells = ["x" * 7 + "😀", "yyy😀", "zzzzz😀"]
+    assert read("\n".join(["a", *cells]).encode(encoding)) == {"a": cells}
+
+
+@pytest.mark.parametrize("encodings", [("utf-8", "cp1252"), ("cp1252", "utf-8")])
+def test_a_change_of_encoding_far_down_the_file_is_refused(read, encodings):
+    top = "a,b\né,z\n" + f"x,{'y' * 60_000}\n" * 20
+    with pytest.raises(InputError, match=r"set source\.encoding"):
+        read(top.encode(encodings[0]) + "é,z\n".encode(encodings[1]))
+
+
 def test_a_stated_encoding_and_delimiter_are_used(read):
     content = "a~b\nИван~1\n".encode("cp1251")
     assert read(content, encoding="cp1251", delimiter="~") == {"a": ["Иван"], "b": ["1"]}
@@ -105,7 +128,7 @@ def test_a_duplicate_header_matters_only_when_it_is_wanted(read):
         ("", "is empty"),
         ("\ufeff\n ,,\n", "is empty"),
         (b"PK\x03\x04SECRET", "not a readable Excel workbook"),
-        (b"\xd0\xcf\x11\xe0SECRET", r"old \.xls format.*Save the table as CSV, \.xlsx"),
+        (b"\xd0\xcf\x11\xe0SECRET", r"not a readable Excel workbook.*save the table as \.xlsx"),
         (bytes(range(256)), "binary data"),
         (bytes(500), "binary data"),
         (gzip.compress(b"a,b\n1,SECRET\n", mtime=0)[:-9], "incomplete gzip"),
@@ -113,6 +136,8 @@ def test_a_duplicate_header_matters_only_when_it_is_wanted(read):
         ("a,b\nSECRET,é\n".encode() + b"1,\xe9\n", "set source.encoding"),
         ("a,b\nSECRET,Иван\n".encode("cp1251"), "set source.encoding"),
         ("a,b\nSECRET,x\n".encode("utf-16")[:-1], "set source.encoding"),
+        ("a\n😀\nSECRET\n".encode("utf-16")[:-1] + b"\xd8", "set source.encoding"),
+        (bz2.compress(b"a,b\n1,SECRET\n"), "binary data"),
     ],
 )
 def test_a_faulty_file_is_refused_without_quoting_a_row(read, content, message):

@@ -24,6 +24,8 @@ def test_instants_may_mix_their_offsets_and_spellings(times):
         "2024-03-15 14:30:00 +0000 UTC",
         "20240315T143000Z",
         "Fri, 15 Mar 2024 14:30:00 GMT",
+        "2024-03-15 16:30 GMT+2",
+        "2024-03-15 19:51:10+05:21:10",
         "1710513000",
         "1710513000000",
     ]
@@ -84,6 +86,15 @@ def test_an_unsettled_order_is_asked_for(times, cells):
         times(*cells)
 
 
+def test_the_order_leaves_dates_that_start_with_the_year_alone(times):
+    assert times("2024/03/04", "04/03/2024", date_order="day-first") == [datetime(2024, 3, 4)] * 2
+
+
+def test_a_year_does_not_depend_on_today(times):
+    cells = ["1-Jan-68", "1-Jan-69", "1-Jan-0001", "Sept 4,1999"]
+    assert [time.year for time in times(*cells)] == [2068, 1969, 1, 1999]
+
+
 def test_the_option_settles_the_order(times):
     assert times("01/02/2024", date_order="day-first") == [datetime(2024, 2, 1)]
     with pytest.raises(InputError, match="when read month-first"):
@@ -98,6 +109,14 @@ def test_the_option_settles_the_order(times):
         ("2024-03-15 25:00", "9999-99-99 99:99"),
         ("2024-03-15 10:00 EST", "9999-99-99 99:99 x"),
         ("17", "99"),
+        ("2024-03", "9999-99"),
+        ("March 15", "x 99"),
+        ("March 2024", "x 9999"),
+        ("10:30", "99:99"),
+        ("today", "x"),
+        ("2024-13-02", "9999-99-99"),
+        ("2024-03-15 13:00 pm", "9999-99-99 99:99 x"),
+        ("2024-03-15T10.30", "9999-99-99x99.99"),
     ],
 )
 def test_what_is_no_time_is_refused_by_its_shape_alone(times, cell, shape):

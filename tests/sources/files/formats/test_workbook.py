@@ -5,6 +5,7 @@ from datetime import date, datetime
 from zipfile import ZipFile
 
 import pytest
+import xlwt
 from openpyxl import Workbook
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
@@ -95,7 +96,48 @@ def test_cells_merged_down_a_column_share_their_value(read):
     assert read(content, "sex") == {"sex": ["f", "f", None]}
 
 
+def test_a_code_longer_than_a_float_keeps_its_digits(read):
+    content = workbook([["id", "x"], [77, "a"]], edit=(b"<v>77</v>", b"<v>12345678901234567</v>"))
+    assert read(content, "id") == {"id": ["12345678901234567"]}
+
+
+def test_an_xls_workbook_is_read(read):
+    book, saved = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("S1")
+    for number, row in enumerate(TABLE):
+        for column, value in enumerate(row):
+            sheet.write(number, column, value)
+    sheet.write(0, 3, "t")
+    sheet.write_merge(1, 2, 3, 3, date(2024, 3, 1), xlwt.easyxf(num_format_str="yyyy-mm-dd"))
+    book.save(saved)
+    assert read(saved.getvalue(), *READ) == READ
+    assert read(saved.getvalue(), "t", kind="times") == {"t": [datetime(2024, 3, 1)] * 2}
+
+
+def ods(rows, span=1):
+    """An .ods file's bytes, with text in every cell."""
+    cell = f'<table:table-cell office:value-type="string" table:number-rows-spanned="{span}">'
+    table = "".join(
+        "<table:table-row>"
+        + "".join(f"{cell}<text:p>{value}</text:p></table:table-cell>" for value in row)
+        + "</table:table-row>"
+        for row in rows
+    )
+    saved = io.BytesIO()
+    with ZipFile(saved, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="S1">{table}</table:table>')
+    return saved.getvalue()
+
+
+def test_an_ods_workbook_is_read(read):
+    assert read(ods([["id", "sex"], [1, "f"]])) == {"id": ["1"], "sex": ["f"]}
+
+
 FAULTS = {
+    "merged down a column": lambda: ods([["id", "sex"], [1, "SECRET"]], span=2),
+    "stray cell": lambda: workbook([*TABLE, ["SECRET"]], edit=(b'r="A4"', b'r="XFD1048576"')),
     "is empty": lambda: workbook([]),
     "no header row": lambda: workbook([[1, "SECRET"], [2, "x"]]),
     "row of totals": lambda: workbook([*TABLE, ["Total", None, 1]]),
