@@ -22,8 +22,7 @@ _HEAD_BYTES = 4096
 _BLOCK_BYTES = 1 << 20
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 # Western words have few accents in a row; Cyrillic, Greek and East Asian words are nothing else.
-# Nor does any start as damaged UTF-16 does.
-_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}|\A[\xfe\xff]{2}")
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}")
 
 
 @dataclass(frozen=True)
@@ -154,7 +153,9 @@ def _accented_blocks(path: Path) -> Iterator[bytes]:
 
 
 def _is_western(block: bytes) -> bool:
-    """Whether bytes hold neither UTF-8's accents nor another alphabet's words."""
+    """Whether bytes are neither damaged UTF-16, nor UTF-8's accents, nor another alphabet."""
+    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return False
     return block.decode(errors="ignore").isascii() and not _OTHER_SCRIPT.search(block)
 
 
