@@ -9,7 +9,7 @@ import typer
 from monitor.core.errors import InputError
 from monitor.core.wording import quoted
 
-FILE_KINDS = "CSV, TSV, Parquet, JSON Lines or xlsx."
+FILE_KINDS = "CSV, TSV, Parquet, JSON Lines, xlsx, xls or ods."
 
 
 Facets = Annotated[
