@@ -16,8 +16,7 @@ from monitor.core.values import Range, find_column, fold, parse_selector
 from monitor.core.wording import listed, quoted, suggestion
 from monitor.metrics.catalogue import FOR_TERMS, METRICS, OPT_IN
 from monitor.metrics.spec import Spec
-from monitor.sources.files.formats import Table
-from monitor.sources.files.formats.options import ReadOptions
+from monitor.sources.files.formats import ReadOptions, Table
 from monitor.sources.files.formats.table import open_table
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
