@@ -122,11 +122,11 @@ def _coverage(
     floor = max(expected - drop, 0)
     message = f"{known / rows:.1%} of rows have {what}"
     message += f"; {expected:.1%} is usual." if any(memory[::2]) else "."
-    finding = AlertDetail(known / rows, floor, message)
+    detail = AlertDetail(known / rows, floor, message)
     if key in state.firing:
         healthy = known > 0 and known / rows >= floor and rows >= _ENOUGH_ROWS
         if healthy:
-            yield key, False, finding
+            yield key, False, detail
     else:
         fall = score([*usual, WeightedRate(-1, known, rows)], drop)
         never_any = not known and not any(memory[::2]) and rows >= _ENOUGH_ROWS
@@ -134,7 +134,7 @@ def _coverage(
         stopped = not known and expected * rows > _VANISHED_AFTER_EXPECTED
         healthy = not never_any and not stopped and not (fall and fall.z > _Z_TO_FIRE)
         if not healthy:
-            yield key, True, finding
+            yield key, True, detail
     if healthy:
         counts = [count for rate in by_decision for count in rate]
         state.memory[key] = [before + count for before, count in zip(memory, counts, strict=True)]

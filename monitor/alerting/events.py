@@ -89,8 +89,8 @@ def _overlaps(announced: list[AlertEvent], start: Order, end: Order) -> bool:
 
 def _correction(replay: Replay, key: AlertKey, frontier: Order | None) -> AlertEvent:
     why = _CORRECTIONS.get(replay.cause, "the last scan")
-    finding = replay.firing.get(key, AlertDetail(None, None, f"No longer firing since {why}."))
+    detail = replay.firing.get(key, AlertDetail(None, None, f"No longer firing since {why}."))
     latest = replay.latest(key)
-    transition = Transition(key, key in replay.firing, latest.position, latest.end, finding)
+    transition = Transition(key, key in replay.firing, latest.position, latest.end, detail)
     order = max(_order(transition), frontier or _order(transition))
     return AlertEvent(transition, replay.cause, False, order)

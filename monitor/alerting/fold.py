@@ -34,9 +34,9 @@ def advance(
         *_check_metrics(state, rules, window, comparisons, mature),
         *check_data(state, rules.monitor, cube, mature=mature),
     ]
-    for key, firing, finding in changes:
+    for key, firing, detail in changes:
         if firing:
-            state.firing[key] = finding
+            state.firing[key] = detail
         else:
             del state.firing[key]
     return [Transition(key, on, window.position, window.end, found) for key, on, found in changes]
@@ -61,10 +61,10 @@ def _check_metrics(
                 are_firing += [side] * after.firing
             if bool(are_firing) != bool(were_firing):
                 side = (are_firing or were_firing)[0]
-                yield key, bool(are_firing), _finding(key, side, comparison, bool(are_firing))
+                yield key, bool(are_firing), _detail(key, side, comparison, bool(are_firing))
 
 
-def _finding(key: AlertKey, side: Side, comparison: Comparison, firing: bool) -> AlertDetail:
+def _detail(key: AlertKey, side: Side, comparison: Comparison, firing: bool) -> AlertDetail:
     value, bound = point_value(side.part, comparison, side.direction), side.bound
     name = side.part if side.part == key.metric else f"{key.metric} (its {side.part})"
     beyond = "above" if side.direction > 0 else "below"

@@ -26,7 +26,7 @@ class FoldState:
                     [*side, d.sums, d.firing, d.information] for side, d in self.detectors.items()
                 ],
                 "memory": list(self.memory.items()),
-                "firing": [[key, astuple(finding)] for key, finding in self.firing.items()],
+                "firing": [[key, astuple(detail)] for key, detail in self.firing.items()],
                 "last_end": self.last_end and self.last_end.isoformat(),
             },
             separators=(",", ":"),
@@ -42,6 +42,6 @@ class FoldState:
                 for key, part, direction, sums, firing, information in document["detectors"]
             },
             {AlertKey(*key): numbers for key, numbers in document["memory"]},
-            {AlertKey(*key): AlertDetail(*finding) for key, finding in document["firing"]},
+            {AlertKey(*key): AlertDetail(*detail) for key, detail in document["firing"]},
             document["last_end"] and datetime.fromisoformat(document["last_end"]),
         )

@@ -15,6 +15,8 @@ from monitor.core.settings import set_keys
 from monitor.core.values import digest
 from monitor.metrics.spec import Decision, Spec
 
+_ALWAYS_STORED = {"coverage_drop", "invalid_decisions", "shrinkage"}  # even at their defaults
+
 
 @dataclass(frozen=True)
 class Definition:
@@ -89,7 +91,7 @@ def judging_definition(spec: Spec, policy: Policy) -> Definition:
             "limits": {code: set_keys(limit) for code, limit in limits.items()},
             "baseline": drift and set_keys(drift.baseline),
             "tolerance": drift and {code: str(t) for code, t in drift.tolerance.items()},
-            "data": policy.data.model_dump(),
+            "data": policy.data.model_dump(include=_ALWAYS_STORED) | (set_keys(policy.data) or {}),
             "false_alarms_per_year": policy.false_alarms_per_year,
         }
         | _unless_empty(

@@ -117,7 +117,7 @@ class Transition:
     firing: bool
     position: int
     window_end: datetime
-    finding: AlertDetail
+    detail: AlertDetail
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,8 @@ from monitor.core.wording import listed, suggestion
 from monitor.metrics.families import data, errors, individual, rates, strata
 from monitor.metrics.metric import DecisionType, Metric
 
-_ROWS = {
-    row.code: row for family in (rates, strata, errors, data, individual) for row in family.ROWS
-}
+FAMILIES = (rates, strata, errors, data, individual)
+_ROWS = {row.code: row for family in FAMILIES for row in family.ROWS}
 # The order of results. Any metric that isn't named here comes after these.
 _FIRST = (
     "DPPL DI TPR_GAP FPR_GAP EO DD CDDPL MCNEMAR CI DPL KL JS LP TVD KS CDDL DCA DCR DAR DRR AD "

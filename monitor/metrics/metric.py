@@ -4,14 +4,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from math import inf
+from math import inf, isfinite
 from typing import Any, Literal, Protocol, runtime_checkable
 
 import numpy as np
 
 from monitor.core.arrays import Floats
 from monitor.core.results import Estimate
-from monitor.metrics.comparison import Comparison, Confusion, require_both, require_outcomes
+from monitor.metrics.comparison import (
+    Comparison,
+    Confusion,
+    UndefinedError,
+    require_both,
+    require_outcomes,
+)
 from monitor.metrics.score import Score, WeightedRate, normal_score, score
 from monitor.metrics.statistics import (
     Rate,
@@ -70,7 +76,7 @@ class OfCounts(Protocol):
 
 @dataclass(frozen=True)
 class Formula(Method):
-    """Any function that gives an estimate. To alert, that needs its `error` and `rows`."""
+    """Any function from a comparison to an estimate. To alert, that needs `error` and `rows`."""
 
     function: Callable[[Comparison], Estimate]
 
@@ -142,7 +148,39 @@ class QuotientGap(Gap):
     def estimate(self, comparison: Comparison) -> Estimate:
         self.rates(comparison)
         rows = min(self.rows(comparison.group), self.rows(comparison.reference))
-        return bootstrap_matrices(self, comparison, rows)
+        return _bootstrap_matrices(self, comparison, rows)
+
+
+@dataclass(frozen=True)
+class Bootstrapped(Method):
+    """Any function of the group's and the reference's confusion matrices, in NumPy's terms."""
+
+    function: Callable[[Confusion, Confusion], Any]
+    undefined: str = "a cell that it divides by is empty"  # the reason, where it isn't finite
+    by_cell: bool = True  # it may divide by any one cell, so a report hides it where one is small
+
+    def of_counts(self, group: Confusion, reference: Confusion) -> Any:
+        return self.function(group, reference)
+
+    def estimate(self, comparison: Comparison) -> Estimate:
+        require_outcomes(comparison)
+        rows = comparison.group.with_outcome, comparison.reference.with_outcome
+        require_both(*rows, "outcomes")
+        found = _bootstrap_matrices(self, comparison, min(rows))
+        if found.value is None or not isfinite(found.value):
+            raise UndefinedError(self.undefined)
+        return found
+
+    def divisors(self, counts: Confusion) -> tuple[float, ...]:
+        return (counts.tp, counts.fn, counts.fp, counts.tn) if self.by_cell else ()
+
+
+def _bootstrap_matrices(method: OfCounts, comparison: Comparison, rows: float) -> Estimate:
+    def statistic(a: Floats, d: Floats) -> Floats:
+        return np.asarray(method.of_counts(Confusion.of_matrix(*d), Confusion.of_matrix(*a)))
+
+    d, a = ((c.tp, c.fn, c.fp, c.tn) for c in (comparison.group, comparison.reference))
+    return bootstrap(statistic, a, d, rows)
 
 
 @dataclass(frozen=True)
@@ -166,30 +204,22 @@ class Share(Method):
         return score([term], direction * (bound - self.offset))
 
 
-def bootstrap_matrices(method: OfCounts, comparison: Comparison, rows: float) -> Estimate:
-    def statistic(a: Floats, d: Floats) -> Floats:
-        return np.asarray(method.of_counts(Confusion.of_matrix(*d), Confusion.of_matrix(*a)))
-
-    d, a = ((c.tp, c.fn, c.fp, c.tn) for c in (comparison.group, comparison.reference))
-    return bootstrap(statistic, a, d, rows)
-
-
 @dataclass(frozen=True)
 class Metric:
     """One row of the catalogue. In a formula, `a` is the reference and `d` the monitored group."""
 
-    code: str
+    code: str  # in capitals
     name: str
     formula: str
-    question: str
+    question: str  # one of those above; `biasmon metrics` lists it under that
     needs: str  # of: facets, decision, outcome, strata, score, number, features, counterfactual
     method: Method
     _: KW_ONLY
     adverse: Literal["low", "high", "either"] = "high"  # the side on which `d` is worse off
-    parity: int = 0
+    parity: int = 0  # 1 for a ratio
     bounds: tuple[float, float] = (-1, 1)  # for binary and categorical decisions
-    types: tuple[DecisionType, ...] = ("binary",)
-    aliases: tuple[str, ...] = ()
+    types: tuple[DecisionType, ...] = ("binary",)  # of decision that it is defined for
+    aliases: tuple[str, ...] = ()  # other codes that users may write
     has_interval: bool = True  # without one, it can't alert
     is_test: bool = False  # its p-value is what people read
     parts: tuple[str, ...] = ()  # it is the largest of these in size, and alerts judge each

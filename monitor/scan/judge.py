@@ -24,7 +24,7 @@ from monitor.metrics.catalogue import needs_outcomes
 from monitor.metrics.compare import compare, extend_roster
 from monitor.metrics.comparison import Comparison
 from monitor.metrics.measure import measure
-from monitor.scan.observe import Progress, shrinkage_finding
+from monitor.scan.observe import Progress, shrinkage_detail
 from monitor.store.transaction import Transaction
 from monitor.store.windows import StoredWindow, Windows, group_sizes
 
@@ -62,14 +62,14 @@ def replay(
 
 
 @dataclass(frozen=True)
-class Judged:
+class LastJudged:
     """The last windows that a series has had judged."""
 
     last: StoredWindow | None
     last_mature: StoredWindow | None
 
     @classmethod
-    def so_far(cls, windows: Windows) -> "Judged":
+    def so_far(cls, windows: Windows) -> "LastJudged":
         return cls(windows.last(), windows.last(judged_mature=True))
 
     def last_for(self, key: AlertKey) -> StoredWindow | None:
@@ -88,7 +88,7 @@ def judge(
     references: Mapping[str, str],
     *,
     from_position: int | None,
-    before: Judged,
+    before: LastJudged,
     cause: Cause,
     now: datetime,
     progress: Progress,
@@ -111,11 +111,11 @@ def judge(
             windows.add_checkpoint(position, state.encode())
         progress("Measuring", done, len(members))
     windows.prune_checkpoints(keep_from)
-    if shrinkage := shrinkage_finding(windows, rules.monitor, now):
+    if shrinkage := shrinkage_detail(windows, rules.monitor, now):
         state.firing[SOURCE_SHRANK] = shrinkage
     if missing := missing_baseline(rules, latest.window):
         state.firing[BASELINE_MISSING] = missing
-    after = Judged.so_far(windows)
+    after = LastJudged.so_far(windows)
     result = Replay(
         transitions,
         state.firing,

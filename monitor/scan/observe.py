@@ -56,7 +56,7 @@ def observe(
     discoveries: list[str | None] = [None] * len(windows)
     if monitor.discover:
         from monitor.analysis.discovery.rows import (
-            search_windows,  # which loads scipy.stats  # which loads scipy.stats
+            search_windows,  # which loads scipy.stats
         )
 
         for index, text in search_windows(snapshot, windows, sizes):
@@ -148,7 +148,7 @@ def _shrank(before: int, now: int, tolerance: float) -> bool:
     return before - now > max(tolerance * before, 1) or (before > 0 == now and tolerance < 1)
 
 
-def shrinkage_finding(windows: Windows, monitor: Monitor, now: datetime) -> AlertDetail | None:
+def shrinkage_detail(windows: Windows, monitor: Monitor, now: datetime) -> AlertDetail | None:
     held = [
         stored.window
         for stored in windows.shrunk()

@@ -44,7 +44,7 @@ def backtest(monitor: Monitor, store: Store, now: datetime) -> list[Record]:
                 "window_start": step.stored.window.start.astimezone(monitor.zone),
                 "window_end": step.stored.window.end.astimezone(monitor.zone),
             }
-            | vars(transition.finding)
+            | vars(transition.detail)
             for step in steps
             for transition in step.transitions
         ]

@@ -22,7 +22,7 @@ from monitor.scan.due import (
     success_fields,
     windows_to_reread,
 )
-from monitor.scan.judge import Judged, judge
+from monitor.scan.judge import LastJudged, judge
 from monitor.scan.observe import Progress, keep, observe
 from monitor.sources import open_snapshot
 from monitor.store.connection import Store
@@ -94,6 +94,8 @@ def scan_monitor(
 
 
 class Scan:
+    """One transaction's work on one monitor: what is due, reading it, and judging it."""
+
     def __init__(
         self,
         transaction: Transaction,
@@ -146,7 +148,7 @@ class Scan:
         """Replay the stored counts if the policy or the baseline has changed; else return None."""
         if not self.up_to_date or self.windows is None:
             return None
-        news = self._judge(self.windows, Judged.so_far(self.windows), None, accepted)
+        news = self._judge(self.windows, LastJudged.so_far(self.windows), None, accepted)
         if news is not None:
             note_monitor(self.transaction, self._monitor, self.windows)
         return news
@@ -167,7 +169,7 @@ class Scan:
         if self.windows is None:
             self._series = self.transaction.add_series(self._windowing, due.anchor)
             self.windows = Windows(self.transaction, self._series.id)
-        before = Judged.so_far(self.windows)
+        before = LastJudged.so_far(self.windows)
         changes = keep(
             self.transaction,
             self.windows,
@@ -215,7 +217,7 @@ class Scan:
     def _judge(
         self,
         windows: Windows,
-        before: Judged,
+        before: LastJudged,
         changed: list[int] | None,
         accepted: StoredBaseline | None = None,
     ) -> list[AlertEvent] | None:
@@ -255,7 +257,7 @@ class Scan:
         return news
 
 
-def _cause(previous: ScanSettings | None, setting: ScanSettings, before: Judged) -> Cause:
+def _cause(previous: ScanSettings | None, setting: ScanSettings, before: LastJudged) -> Cause:
     if previous is None or before.last is None:
         return "backfill"
     same = replace(previous, default_references=setting.default_references)

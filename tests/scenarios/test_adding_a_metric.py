@@ -58,7 +58,7 @@ def test_one_function_and_one_row_are_enough(tmp_path):
     pages = {
         "report.html": f"{name} (FNR_GAP) has been beyond its limit of 0.1",
         "docs/reference/metrics.md": f"| FNR_GAP | {name} | FNR_d - FNR_a | 0 | high |",
-        "docs/reference/interface.md": "`FEATURES`, `FNR_GAP` |",
+        "docs/reference/interface.md": ", `FNR_GAP` |",
     }
     for path, words in pages.items():
         assert words in (tmp_path / path).read_text(encoding="utf-8")

@@ -52,7 +52,7 @@ def question_for(firing: AlertEvent, record: Iterable[AlertEvent]) -> AlertToExp
         for earlier in record
         if earlier.transition.key == key
         and not earlier.transition.firing
-        and earlier.transition.finding.limit is not None
+        and earlier.transition.detail.limit is not None
         and earlier.order < firing.order
     ]
     return AlertToExplain(key, position, position, max(ends, default=None))

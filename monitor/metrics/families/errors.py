@@ -15,7 +15,6 @@ from monitor.metrics.comparison import (
     Comparison,
     Confusion,
     UndefinedError,
-    require_both,
     require_numbers,
     require_outcomes,
     require_some_outcomes,
@@ -28,12 +27,12 @@ from monitor.metrics.metric import (
     SHARE,
     SIGNED,
     TRUST,
+    Bootstrapped,
     Formula,
     Gap,
     Method,
     Metric,
     QuotientGap,
-    bootstrap_matrices,
 )
 from monitor.metrics.statistics import (
     Rate,
@@ -115,24 +114,14 @@ class EqualizedOdds(Method):
         return _TPR_GAP.divisors(counts) + _FPR_GAP.divisors(counts)
 
 
-class GeneralizedEntropy(Method):
+def generalized_entropy(d: Confusion, a: Confusion) -> Any:
     """Inequality, over both groups' rows, of a benefit. It is 0 for a model that never errs.
 
     The benefit is 0 for a false negative, 2 for a false positive, and 1 otherwise.
     """
-
-    def of_counts(self, group: Confusion, reference: Confusion) -> Any:
-        rows, fp = group.with_outcome + reference.with_outcome, group.fp + reference.fp
-        right = accuracy(group).hits + accuracy(reference).hits
-        return (rows * (right + 4 * fp) / (right + 2 * fp) ** 2 - 1) / 2
-
-    def estimate(self, comparison: Comparison) -> Estimate:
-        require_outcomes(comparison)
-        d, a = comparison.group, comparison.reference
-        require_both(d.with_outcome, a.with_outcome, "outcomes")
-        if not any(c.tp + c.fp + c.tn for c in (d, a)):
-            raise UndefinedError("every decision is a false negative")
-        return bootstrap_matrices(self, comparison, min(d.with_outcome, a.with_outcome))
+    rows, fp = d.with_outcome + a.with_outcome, d.fp + a.fp
+    right = accuracy(d).hits + accuracy(a).hits
+    return (rows * (right + 4 * fp) / (right + 2 * fp) ** 2 - 1) / 2
 
 
 def calibration_gap(comparison: Comparison, *, inverted: bool, sign: int) -> Estimate:
@@ -213,6 +202,8 @@ ROWS = (
            QuotientGap(error_ratio, "false positives", lambda c: c.fn + c.fp, group_first=True),
            bounds=SIGNED, types=LABELLED),
     Metric("GE", "Generalized entropy", "var(b) / (2 * mean(b)^2), b = 1 + decision - outcome",
-           TRUST, _BOTH, GeneralizedEntropy(), adverse="either", bounds=POSITIVE, inferable=False),
+           TRUST, _BOTH,
+           Bootstrapped(generalized_entropy, "every decision is a false negative", by_cell=False),
+           adverse="either", bounds=POSITIVE, inferable=False),
 )
 # fmt: on
