@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from monitor.analysis.audit.counterfactuals import Predictor
-from monitor.analysis.audit.options import AuditOptions, Favorable, require_frame
+from monitor.analysis.audit.request import AuditRequest, Favorable, require_frame
 from monitor.analysis.audit.run import AUDIT_FIELDS, run_audit
 from monitor.analysis.mitigation.objective import Objective, parse_objective
 from monitor.analysis.mitigation.training.extra import library
@@ -149,7 +149,7 @@ def audit(
             "predict needs a binary decision and recorded facets, and takes the place of "
             "counterfactual."
         )
-    request = AuditOptions(
+    request = AuditRequest(
         facets=dict.fromkeys(probabilities or ()) | _with_references(facets),
         decision=decision or (_PREDICTED if predict else None),
         favorable=_values(favorable),
@@ -183,7 +183,13 @@ def audit(
         warnings.warn(warning, stacklevel=2)
     columns = [name for name in AUDIT_FIELDS if name not in _OF_A_MONITOR]
     types = dict.fromkeys(("value", "low", "high", "p_value"), "float64") | {"breach": "boolean"}
-    return AuditResult(pd.DataFrame(found.records, columns=columns).astype(types))
+    return AuditResult(_as_frame(found.records, columns).astype(types))
+
+
+def _as_frame(records: Iterable[Record], columns: Sequence[str]) -> pd.DataFrame:
+    """A reason leaves as plain text."""
+    plain = [own | {"reason": own.get("reason") and str(own["reason"])} for own in records]
+    return pd.DataFrame(plain, columns=list(columns))
 
 
 def _with_references(facets: str | Iterable[str] | Mapping[str, object]) -> dict[str, str | None]:
@@ -248,7 +254,7 @@ def proxies(
     logged = {str(feature): str(column) for feature, column in (attributions or {}).items()}
     table = frame_table(frame, ReadOptions())
     found = table_proxies(
-        AuditOptions(_with_references(facets)),
+        AuditRequest(_with_references(facets)),
         ProxyOptions(names, logged, person=None if person is None else str(person), as_flags=False),
         table,
         None if model is None else explainer(frame, names, model),
@@ -391,9 +397,9 @@ class PipelineResult(MitigationResult):
 
 
 def _of_study(study: Study, index: "pd.Index[Any]", notes: Sequence[str]) -> MitigationResult:
-    sample, split = study.experiment.sample, np.full(len(index), None, object)
-    for name, rows in vars(sample.splits).items():
-        split[sample.labelled.positions[rows]] = name
+    dataset, split = study.experiment.dataset, np.full(len(index), None, object)
+    for name, rows in vars(dataset.splits).items():
+        split[dataset.labelled.positions[rows]] = name
     return MitigationResult(
         _tidy(study.summary, SUMMARY_FIELDS),
         _tidy(study.metrics, ("method", "split", *METRIC_FIELDS)),
@@ -406,7 +412,7 @@ def _of_study(study: Study, index: "pd.Index[Any]", notes: Sequence[str]) -> Mit
 
 def _tidy(records: Iterable[Record], fields: Sequence[str]) -> pd.DataFrame:
     types = {name: _COLUMN_TYPES.get(name, "float64") for name in fields}
-    return pd.DataFrame(list(records), columns=list(fields)).astype(types)
+    return _as_frame(records, fields).astype(types)
 
 
 def mitigate(
@@ -489,9 +495,9 @@ def mitigate(
 
 def _as_request(
     frame: pd.DataFrame, outcome: str, favorable: object, facets: Facets, strata: str | None
-) -> AuditOptions:
+) -> AuditRequest:
     require_frame(frame)
-    return AuditOptions(
+    return AuditRequest(
         _with_references(facets or ()),
         outcome=None if outcome is None else str(outcome),
         favorable=_values(favorable),
@@ -580,7 +586,7 @@ def pipeline(
     table = frame_table(frame, ReadOptions())
     steps = run_pipeline(request, table, modelling, settings)
     html = pipeline_page(
-        steps, str(steps.study.experiment.sample.labelled.request.outcome), min_cell
+        steps, str(steps.study.experiment.dataset.labelled.request.outcome), min_cell
     )
     if report is not None:
         write_page(html, Path(report), "report")

@@ -107,7 +107,7 @@ def audit(
     config_path: UnusedConfig = DEFAULT_CONFIG,
 ) -> None:
     """Measure one file as one window, with no configuration or store."""
-    from monitor.analysis.audit.options import AuditOptions, open_file
+    from monitor.analysis.audit.request import AuditRequest, open_file
     from monitor.analysis.audit.run import AUDIT_FIELDS, run_audit
 
     if report:
@@ -120,7 +120,7 @@ def audit(
         )
     places = {"zip": zip_code, "tract": tract, "block_group": block_group}
     inferred = flags.inferred_facets(surname, places, census, probability, estimator)
-    request = AuditOptions(
+    request = AuditRequest(
         facets=dict.fromkeys(inferred) | flags.facets(facet),
         inferred=inferred,
         decision=decision,

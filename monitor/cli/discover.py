@@ -91,7 +91,7 @@ def discover(
         fresh = {"feature": feature, "person": person, "ids": ids}
         flags.refuse("needs the source's rows. Drop it, or drop --stored.", fresh)
 
-    from monitor.analysis.audit.options import AuditOptions, open_file
+    from monitor.analysis.audit.request import AuditRequest, open_file
     from monitor.analysis.discovery.results import stored_discoveries
     from monitor.analysis.discovery.run import DiscoveryOptions, monitor_discovery, table_discovery
     from monitor.config import load_config
@@ -101,7 +101,7 @@ def discover(
     measure = cast("Measure | None", rate and rate.value)
     question = DiscoveryOptions(feature or (), [score] if score else [], measure, person, id_column)
     if file:
-        request = AuditOptions(
+        request = AuditRequest(
             {},
             decision=decision,
             favorable=flags.values(favorable),

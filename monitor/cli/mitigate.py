@@ -91,7 +91,7 @@ def mitigate(
     if cutoff is not None and not isfinite(cutoff):
         raise InputError(f"--cutoff is {cutoff}. Give a number on the scale of the scores.")
 
-    from monitor.analysis.audit.options import AuditOptions
+    from monitor.analysis.audit.request import AuditRequest
     from monitor.analysis.mitigation.cutoffs.advice import advise
     from monitor.analysis.mitigation.cutoffs.from_file import read_file
     from monitor.analysis.mitigation.cutoffs.from_store import read_store
@@ -102,7 +102,7 @@ def mitigate(
     from monitor.outputs.saving import check_destination
     from monitor.store.history import Selection
 
-    request = AuditOptions(
+    request = AuditRequest(
         flags.facets(facet),
         decision=decision,
         favorable=flags.values(favorable),

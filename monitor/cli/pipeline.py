@@ -90,7 +90,7 @@ def pipeline(
         raise InputError("The --baseline- flags describe a file. Add --baseline FILE.csv.")
     spelled = _spellings(baseline_values or "1,0")
 
-    from monitor.analysis.audit.options import AuditOptions, open_file
+    from monitor.analysis.audit.request import AuditRequest, open_file
     from monitor.analysis.mitigation.objective import parse_objective
     from monitor.analysis.mitigation.training.pipeline import (
         Modelling,
@@ -111,7 +111,7 @@ def pipeline(
         check_destination(output, "--output", read)
     if baseline:
         check_destination(baseline, "--baseline", read, _CSV)
-    request = AuditOptions(
+    request = AuditRequest(
         flags.facets(facet),
         outcome=outcome,
         favorable=flags.values(outcome_favorable or favorable),

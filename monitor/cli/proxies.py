@@ -64,7 +64,7 @@ def proxies(
     of_a_file = {"facet": facet, "intersection": intersection, **file_format}
     flags.file_or_monitor(file, monitor, of_a_file, {"from": start, "to": end}, config_path)
 
-    from monitor.analysis.audit.options import AuditOptions, open_file
+    from monitor.analysis.audit.request import AuditRequest, open_file
     from monitor.analysis.proxies.run import (
         PROXY_FIELDS,
         ProxyOptions,
@@ -81,7 +81,7 @@ def proxies(
         not_features=[name for name in (decision, outcome, score) if name],
     )
     if file:
-        facets = AuditOptions(
+        facets = AuditRequest(
             flags.facets(facet),
             decision=decision,
             outcome=outcome,

@@ -6,7 +6,7 @@ default. Otherwise an upgrade would look like a change to every monitor.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from monitor.config.monitor import Monitor
@@ -102,7 +102,13 @@ def judging_definition(spec: Spec, policy: Policy) -> Definition:
     )
 
 
-def stored_settings(stored: Mapping[str, Definition]) -> tuple[Spec, Policy, ZoneInfo]:
+class StoredSettings(NamedTuple):
+    spec: Spec
+    policy: Policy
+    zone: ZoneInfo
+
+
+def stored_settings(stored: Mapping[str, Definition]) -> StoredSettings:
     """What a scan worked under, read back from its window, extraction and policy definitions."""
     window, counted, policy = (stored[part].document for part in ("window", "extraction", "policy"))
     adverse, outcome = policy.get("adverse", {}), counted["outcome"]
@@ -124,7 +130,7 @@ def stored_settings(stored: Mapping[str, Definition]) -> tuple[Spec, Policy, Zon
     alerts = {key: policy[key] for key in ("limits", "false_alarms_per_year")}
     alerts["drift"] = policy["tolerance"] and {"tolerance": policy["tolerance"]}
     zone = ZoneInfo(window.get("timezone") or window["source_timezone"] or "UTC")
-    return Spec.model_validate(spec), Policy.model_validate(alerts), zone
+    return StoredSettings(Spec.model_validate(spec), Policy.model_validate(alerts), zone)
 
 
 def baseline_digest(monitor: Monitor) -> str:

@@ -93,10 +93,15 @@ class Reporting(Section):
     race: Name | None = None
 
 
-class Monitor(Spec):
+class _Named(Section):
+    """Apart from `Monitor`, so that errors list these keys before the spec's."""
+
     name: str
     owner: Name = "unassigned"
     source: Source
+
+
+class Monitor(Spec, _Named):
     attributes: Attributes | None = None
     outcome: JoinedOutcome | None = None
     discover: bool = False
@@ -146,7 +151,8 @@ class Monitor(Spec):
                 ("facets",),
                 "is missing. Name a protected attribute or, if there is none, set discover: true.",
             )
-        unused = {(key,): getattr(self, key) for key in ("strata", "segments", "score", "terms")}
+        keys = ("intersections", "strata", "segments", "score", "terms")
+        unused = {(key,): getattr(self, key) for key in keys}
         for place, given in (*unused.items(), (("alerts", "drift"), self.alerts.drift)):
             if given:
                 raise KeyProblemError(place, "is for comparing groups. Drop it, or add facets.")

@@ -63,8 +63,9 @@ class Method(ABC):
         return normal_score(self.estimate(comparison), bound, direction)
 
     def divisors(self, counts: Confusion) -> tuple[float, ...]:
-        """The counts of one group that it divides by. A report hides it where one is small."""
-        return ()
+        """Counts of a group's matrix that it may divide by. A report hides it if one is small."""
+        tp, fn, fp, tn = counts.tp, counts.fn, counts.fp, counts.tn
+        return (tp + fn, fp + tn, tp + fp, fn + tn)
 
 
 @runtime_checkable

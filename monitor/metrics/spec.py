@@ -132,7 +132,7 @@ class Spec(Section):
         if self.decision.type != "binary" and any(f.counterfactual for f in self.facets.values()):
             raise KeyProblemError(("facets",), "has a counterfactual. It needs a binary decision.")
         names = set(self.facets)
-        for index, parts in enumerate(self.intersections):
+        for index, parts in enumerate(self.intersections if self.facets else ()):
             at = ("intersections", index)
             if strangers := [part for part in parts if part not in self.facets]:
                 raise KeyProblemError(
@@ -161,6 +161,10 @@ class Spec(Section):
     def written_at(self, place: Place, folder: Path = Path()) -> Self:
         self._place, self._folder = place, folder
         return self
+
+    def without(self, *keys: str) -> Self:
+        """With these keys as if they had never been set."""
+        return self.model_copy(update={key: Spec.model_fields[key].get_default() for key in keys})
 
     def place(self, *keys: str | int) -> str:
         """Where one of the keys is written, to begin an error with."""

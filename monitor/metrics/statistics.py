@@ -1,4 +1,4 @@
-"""Intervals, tests and corrections, each written once.
+"""Intervals, tests and corrections.
 
 SciPy is imported where it is used, because loading a configuration loads this module. It has none
 of these intervals but Wilson's, and that only for whole counts, which an inferred facet lacks.

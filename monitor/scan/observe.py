@@ -55,9 +55,7 @@ def observe(
     progress("Pairing", len(windows), len(windows))
     discoveries: list[str | None] = [None] * len(windows)
     if monitor.discover:
-        from monitor.analysis.discovery.rows import (
-            search_windows,  # which loads scipy.stats
-        )
+        from monitor.analysis.discovery.rows import search_windows  # which loads scipy.stats
 
         for index, text in search_windows(snapshot, windows, sizes):
             discoveries[index] = text

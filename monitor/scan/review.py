@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from monitor.alerting.state import FoldState
-from monitor.analysis.explain.run import ExplainOptions, explain
+from monitor.analysis.explain.run import ExplainOptions, Scanned, check_explainable, explain
 from monitor.config import Monitor
 from monitor.config.fingerprints import baseline_digest, extraction_definition
 from monitor.core.errors import InputError
@@ -26,7 +26,15 @@ def explain_change(
     monitor: Monitor, store: Store, options: ExplainOptions, now: datetime
 ) -> Record:
     with store.rehearsing(monitor.name) as transaction:
-        return explain(monitor, Scan(transaction, monitor, now), options)
+        check_explainable(monitor, options.metric or "DPPL")
+        scan, sizes = Scan(transaction, monitor, now), transaction.view.latest_sizes([monitor.name])
+        roster = {
+            facet: [row.group_name for row in sizes if row.facet == facet and row.group_name]
+            for facet in monitor.all_facets
+        }
+        windows, events = scan.counted_windows(), transaction.events()
+        scanned = Scanned(windows, scan.rules(), scan.references, events, roster)
+        return explain(monitor, scanned, options)
 
 
 def backtest(monitor: Monitor, store: Store, now: datetime) -> list[Record]:

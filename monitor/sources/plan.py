@@ -92,13 +92,10 @@ class Plan:
     # parts, any but the first of which may be absent: decision, outcome and stratum.
     axes: dict[str, tuple[Field | None, ...]]
     sums: dict[str, tuple[Field, ...]]  # over the rows that have all of them
-    headings: Mapping[str, Schema]
-    carried: dict[str, Field] = dataclasses.field(
-        default_factory=dict
-    )  # further numbers for a sample
-    inferred: dict[str, dict[str, Field]] = dataclasses.field(
-        default_factory=dict
-    )  # each facet's inputs
+    schemas: Mapping[str, Schema]
+    # Further numbers for a sample, and each inferred facet's inputs.
+    carried: dict[str, Field] = dataclasses.field(default_factory=dict)
+    inferred: dict[str, dict[str, Field]] = dataclasses.field(default_factory=dict)
     samples_outcome: bool = False
 
     @property
@@ -125,7 +122,7 @@ class Plan:
             for own in self.sums.values()
             for factors in [
                 (),
-                *((r,) * power for r in own for power in (1, 2)),
+                *((f,) * power for f in own for power in (1, 2)),
                 *[own] * (len(own) - 1),
             ]
         ]
@@ -138,7 +135,7 @@ class Plan:
     def streamed(self) -> list[Field]:
         """What counting outside the source needs of a row."""
         inputs = [field for own in self.inferred.values() for field in own.values()]
-        return [r for r in (*self.counted, *self.summed, *inputs) if r.relation != INFERRED]
+        return [f for f in (*self.counted, *self.summed, *inputs) if f.relation != INFERRED]
 
     @property
     def sampled(self) -> list[Field]:
@@ -190,10 +187,10 @@ def side_tables(monitor: Monitor) -> dict[str, SideTable]:
 @dataclass(frozen=True)
 class _Columns:
     spec: Spec
-    headings: Mapping[str, Schema]
+    schemas: Mapping[str, Schema]
 
     def find(self, name: str, relations: Sequence[str], *keys: str | int) -> tuple[str, str]:
-        return _find(self.headings, name, relations, self.spec.place(*keys))
+        return _find(self.schemas, name, relations, self.spec.place(*keys))
 
     def field(
         self,
@@ -205,7 +202,7 @@ class _Columns:
     ) -> Field:
         relation, column = self.find(column, relations, *keys)
         bands = tuple(selector for selector in selectors if isinstance(selector, Range))
-        label = f"{self.headings[relation].label}.{column}"
+        label = f"{self.schemas[relation].label}.{column}"
         return Field(name, relation, column, label, self.spec.place(*keys), bands)
 
     def decision_like(
@@ -236,14 +233,14 @@ class _Columns:
 
 
 def _find(
-    headings: Mapping[str, Schema], name: str, relations: Sequence[str], place: str
+    schemas: Mapping[str, Schema], name: str, relations: Sequence[str], place: str
 ) -> tuple[str, str]:
-    searched = {r: headings[r] for r in relations if r in headings}
-    for relation, heading in searched.items():
-        if column := find_column(name, heading.columns):
+    searched = {f: schemas[f] for f in relations if f in schemas}
+    for relation, schema in searched.items():
+        if column := find_column(name, schema.columns):
             return relation, column
-    columns = [column for heading in searched.values() for column in heading.columns]
-    labels = " or ".join(heading.label for heading in searched.values())
+    columns = [column for schema in searched.values() for column in schema.columns]
+    labels = " or ".join(schema.label for schema in searched.values())
     raise InputError(
         f"{place} names the column {quoted(name)}, which is not in "
         f"{labels}. {suggestion(name, columns)}The columns are {listed(columns, most=30)}."
@@ -251,16 +248,16 @@ def _find(
 
 
 def further_field(plan: Plan, name: str, column: str, place: str) -> Field:
-    """A column of the log or of the attributes that the monitor itself needn't name."""
-    relation, column = _find(plan.headings, column, _LOG_FIRST, place)
-    return Field(name, relation, column, f"{plan.headings[relation].label}.{column}", place)
+    """A column of the log or of the attributes that the spec needn't name."""
+    relation, column = _find(plan.schemas, column, _LOG_FIRST, place)
+    return Field(name, relation, column, f"{plan.schemas[relation].label}.{column}", place)
 
 
-def make_plan(spec: Spec, headings: Mapping[str, Schema], digits: int = STORED_DIGITS) -> Plan:
+def make_plan(spec: Spec, schemas: Mapping[str, Schema], digits: int = STORED_DIGITS) -> Plan:
     """Find every configured column, or say which is missing and what there is instead."""
-    columns, outcome = _Columns(spec, headings), spec.outcome
+    columns, outcome = _Columns(spec, schemas), spec.outcome
     log = spec if isinstance(spec, Monitor) else None  # only a monitor has times, ids and joins
-    outcomes_in = OUTCOME if OUTCOME in headings else LOG
+    outcomes_in = OUTCOME if OUTCOME in schemas else LOG
     plan = Plan(
         spec=spec,
         decision=columns.decision_like(
@@ -290,7 +287,7 @@ def make_plan(spec: Spec, headings: Mapping[str, Schema], digits: int = STORED_D
         features={},
         axes={},
         sums={},
-        headings=headings,
+        schemas=schemas,
     )
     _add_axes(plan, columns, digits)
     _add_features(plan, columns)
@@ -300,7 +297,7 @@ def make_plan(spec: Spec, headings: Mapping[str, Schema], digits: int = STORED_D
 
 def _add_inferences(plan: Plan, columns: _Columns, *, discovers: bool) -> None:
     in_rules = plan.features.values() if discovers else ()
-    stored = {(r.relation, r.column): r for r in (*plan.counted, *in_rules)}
+    stored = {(f.relation, f.column): f for f in (*plan.counted, *in_rules)}
     for name, facet in plan.spec.facets.items():
         section = "bisg" if facet.bisg else "probabilities"
         for index, (key, column) in enumerate(facet.inputs.items()):
@@ -328,7 +325,7 @@ def _add_axes(plan: Plan, columns: _Columns, digits: int) -> None:
         if plan.outcome:
             plan.sums[PAIRED] = plan.sums[DECISIONS] + plan.sums[OUTCOMES]
     if spec.decision.type == "categories":
-        labels = (r and replace(r, name=f"{r.name}_label") for r in (plan.decision, plan.outcome))
+        labels = (f and replace(f, name=f"{f.name}_label") for f in (plan.decision, plan.outcome))
         plan.axes[DECISIONS] = (*labels, stratum)
     if spec.score:
         add_number(SCORE, columns.field("score", spec.score, [LOG], ("score",)))
@@ -351,7 +348,7 @@ def _add_features(plan: Plan, columns: _Columns) -> None:
     """Rows are alike on what went into a decision: not on who they are, or on what came of it."""
     score = plan.sums.get(SCORE, ())
     barred = {
-        (r.relation, r.column) for r in (*plan.facets.values(), *plan.decision_and_outcome, *score)
+        (f.relation, f.column) for f in (*plan.facets.values(), *plan.decision_and_outcome, *score)
     }
     barred |= {(LOG, plan.time), (LOG, plan.id or plan.time)}
     for index, name in enumerate(sorted(set(plan.spec.features))):

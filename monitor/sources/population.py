@@ -35,7 +35,7 @@ class Population:
 
     @property
     def label(self) -> str:
-        return self.snapshot.plan.headings[LOG].label
+        return self.snapshot.plan.schemas[LOG].label
 
 
 @dataclass(frozen=True)

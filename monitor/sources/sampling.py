@@ -1,6 +1,7 @@
 """A bounded, deterministic sample of each window's rows, decoded into arrays."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -78,7 +79,7 @@ def decode(plan: Plan, rows: SampledRows, *, decided_only: bool = True) -> Sampl
     )
 
 
-def _encode(column: _Texts, read: Callable[..., Hashable]) -> tuple[Indexes, list[Hashable]]:
+def _encode(column: _Texts, read: Callable[..., Hashable]) -> tuple[Indexes, list[Any]]:
     """Each row's meaning as a code, and the meanings in an order that doesn't depend on rows."""
     meanings = {raw: read(raw) for raw in set(column)}
     ordered = sorted(set(meanings.values()), key=repr)
@@ -91,7 +92,8 @@ def _split_feature(column: _Texts) -> Feature:
     """Numbers match by distance; anything else, a missing value included, matches exactly."""
     numbers = np.fromiter(map(parse_number, column), np.float64, len(column))
     words = np.flatnonzero(np.isnan(numbers)).tolist()
-    numbers[words] = [parse_number(read_label(column[i])) for i in words]  # true is 1
+    codes, labels = _encode([column[i] for i in words], read_label)
+    numbers[words] = np.array([parse_number(label) for label in labels])[codes]  # true is 1
     other = np.flatnonzero(np.isnan(numbers)).tolist()
     categories = np.zeros(len(column), np.intp)
     categories[other] = 1 + _encode([column[i] for i in other], read_label)[0]

@@ -13,12 +13,10 @@ from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
-from monitor.config.fingerprints import Definition, stored_settings
-from monitor.config.policy import Policy
+from monitor.config.fingerprints import Definition, StoredSettings, stored_settings
 from monitor.core.cube import Cube
 from monitor.core.results import AlertKey, Pairings, decode_pairs
 from monitor.metrics.compare import references_for
-from monitor.metrics.spec import Spec
 from monitor.store.schema import (
     acknowledgement,
     baseline,
@@ -147,16 +145,16 @@ class History:
         return {part: Definition(json.loads(documents[own])) for part, own in fingerprints.items()}
 
     @cached_property
-    def settings(self) -> tuple[Spec, Policy, ZoneInfo]:
+    def settings(self) -> StoredSettings:
         return stored_settings(self.definitions)
 
     @property
     def zone(self) -> ZoneInfo:
-        return self.settings[2]
+        return self.settings.zone
 
     @property
     def references(self) -> dict[str, str]:
-        return references_for(self.settings[0], json.loads(self.scan.default_references))
+        return references_for(self.settings.spec, json.loads(self.scan.default_references))
 
     @property
     def baseline(self) -> StoredBaseline | None:

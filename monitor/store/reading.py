@@ -197,7 +197,7 @@ class ReadModel:
     @cached_property
     def monitors(self) -> dict[str, Any]:
         """Each monitor's bookkeeping, with the totals of its latest and latest mature windows."""
-        # Results and standings change only in a scan that is recorded, so this time dates them.
+        # Results and checks change only in a scan that is recorded, so this time dates them.
         scans = sa.select(scan.c.written_at).where(scan.c.monitor == monitor.c.name)
         written = scans.order_by(scan.c.number.desc()).limit(1).scalar_subquery()
         query = sa.select(monitor, written.label("last_written")).order_by(monitor.c.name)

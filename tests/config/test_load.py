@@ -65,6 +65,8 @@ def test_no_and_010_stay_text(load):
         ("[yes]", '"> 1"', "decision mixes a list and a rule"),
         ("{reference: male}", '{groups: {x: ">= 62", y: "<= 62"}}', 'sex.groups lets one value be both "x" and "y"'),
         ("{reference: male}", "{groups: {x: [1], y: [2]}, reference: z}", 'reference is "z", but the groups are "x" and "y".'),
+        ("facets:\n      sex: {reference: male}\n      zip: {reference: 010}", "intersections: [[sex, zip]]", "facets is missing. Name a protected attribute"),
+        ("owner: risk", "onwer: risk", 'The keys here are "name", "owner", "source", "decision"'),
         ("owner: risk", "intersections: [[sex, race]]", 'intersections[0] names "race". Use facets: "sex" and "zip".'),
         ("owner: risk", "attributes: {table: people}", "attributes.join is missing."),
         ("owner: risk", "attributes: {path: p.csv, join: {a: b}}", "attributes.path can't be joined to this kind of source."),

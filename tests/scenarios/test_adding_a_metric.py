@@ -39,7 +39,7 @@ def test_one_function_and_one_row_are_enough(tmp_path):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     guide = (ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8").partition("## Add a metric")[2]
     function, row, *_ = map(textwrap.dedent, re.findall(r"(?s)```\w+\n(.*?) *```", guide))
-    family = tmp_path / "monitor" / "metrics" / "families" / "errors.py"
+    family = tmp_path / "monitor" / "metrics" / "families" / "error_rates.py"
     above, rows = family.read_text(encoding="utf-8").split("\nROWS = (")
     rows = rows.replace("\n)\n", f"\n{row})\n")
     family.write_text(f"{above}\n{function}\nROWS = ({rows}", encoding="utf-8")

@@ -204,6 +204,8 @@ def test_an_engine_that_supports_nothing_optional_gives_the_same_cubes_and_sampl
 ):
     for flag in (name for name in vars(Dialect) if name.startswith("supports_")):
         monkeypatch.setattr(Postgres, flag, False)
+    for method in ("bucket", "element", "by_window", "fenced", "streaming"):
+        monkeypatch.delattr(Postgres, method)
     daily = [Window(n, day(n, 0), day(n + 1, 0)) for n in range(0, DAYS, 2)]
     found = []
     for project in both:

@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from monitor.alerting.rules import is_outside
-from monitor.analysis.audit.options import AuditOptions, as_policy, as_spec, check_complete
+from monitor.analysis.audit.request import AuditRequest, as_policy, as_spec, check_complete
 from monitor.config.policy import Limit, Policy
 from monitor.core.errors import InputError
 from monitor.core.results import Pairings, Record, Why
@@ -58,7 +58,7 @@ class Audit:
 
 
 def run_audit(
-    request: AuditOptions,
+    request: AuditRequest,
     table: Table,
     amend: Callable[[Spec, Comparison], Comparison] | None = None,
 ) -> Audit:

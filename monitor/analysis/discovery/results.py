@@ -148,7 +148,7 @@ def _finding(found: Discovery, lead: Lead) -> Record:
 
 
 def _share(rate: Rate) -> float | None:
-    return rate.hits / rate.n if rate.n else None
+    return rate.value if rate.n else None
 
 
 NOT_DUE = Discovery("error", reason="not known: outcomes are not yet due", no_outcomes=True)

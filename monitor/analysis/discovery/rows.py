@@ -44,8 +44,6 @@ from monitor.sources.snapshot import Combination, SampledRows, Snapshot
 WINDOW_ROWS = 20_000
 _Spec = TypeVar("_Spec", bound=Spec)
 
-_UNREAD: dict[str, object] = {"facets": {}, "terms": {}, "strata": None, "score": None}
-_UNREAD_LISTS = ("intersections", "segments", "metrics")
 
 _AT_ONCE = 10_000
 _IN_THE_BAND = "0"
@@ -66,8 +64,8 @@ def for_discovery(spec: _Spec) -> _Spec:
     """With only its decision and outcome, and the features that are no facet or score."""
     barred = [spec.score, *(facet.column or name for name, facet in spec.facets.items())]
     features = tuple(f for f in spec.features if not find_column(f, filter(None, barred)))
-    lists = dict.fromkeys(_UNREAD_LISTS, ())
-    return spec.model_copy(update=_UNREAD | lists | {"features": features})
+    unread = ("facets", "intersections", "strata", "segments", "score", "terms", "metrics")
+    return spec.without(*unread).model_copy(update={"features": features})
 
 
 def sampling_plan(plan: Plan, features: Mapping[str, Field], person: str | None = None) -> Plan:
@@ -140,7 +138,7 @@ def search_windows(
     Both rates are searched whatever the window's age, so that the clock can't make a revision.
     """
     spec = for_discovery(snapshot.plan.spec)
-    plan = make_plan(spec, snapshot.plan.headings)
+    plan = make_plan(spec, snapshot.plan.schemas)
     plan = sampling_plan(plan, plan.features)
     measures: list[Measure] = ["error", "decision"] if spec.outcome else ["decision"]
     for index, rows in sampled_rows(snapshot.under(plan), windows, sizes, WINDOW_ROWS):

@@ -8,7 +8,13 @@ from datetime import datetime, tzinfo
 
 import numpy as np
 
-from monitor.analysis.audit.options import AuditOptions, as_spec, ask_for_favorable, check_columns
+from monitor.analysis.audit.request import (
+    AuditRequest,
+    as_spec,
+    ask_for_favorable,
+    check_columns,
+    check_pairs,
+)
 from monitor.analysis.audit.run import Audit
 from monitor.analysis.discovery.results import (
     NOT_DUE,
@@ -72,15 +78,16 @@ class DiscoveryOptions:
 
 
 def table_discovery(
-    request: AuditOptions, question: DiscoveryOptions, table: Table
+    request: AuditRequest, options: DiscoveryOptions, table: Table
 ) -> DiscoveryResult:
     if not request.decision:
         raise InputError(f"Name the column of decisions with {request.option('decision')}.")
+    check_pairs(request)
     check_columns(request, table)
     if not request.favorable:
         raise ask_for_favorable(request, table, request.decision, binary_only=True)
     spec = for_discovery(as_spec(replace(request, features=(), score=None)))
-    return _answer(spec, lambda _: whole_table(spec, table), question, "--feature")
+    return _answer(spec, lambda _: whole_table(spec, table), options, "--feature")
 
 
 def audit_discovery(audit: Audit) -> DiscoveryResult:
@@ -91,21 +98,21 @@ def audit_discovery(audit: Audit) -> DiscoveryResult:
         raise InputError("--discover needs decisions. Name their column with --decision.")
     strata = plan.dimensions.values()
     taken = [field.column for field in plan.streamed if field not in strata]
-    question = DiscoveryOptions(spec.features, taken)
-    return _answer(spec, lambda _: whole_table(spec, audit.table), question, "--feature")
+    options = DiscoveryOptions(spec.features, taken)
+    return _answer(spec, lambda _: whole_table(spec, audit.table), options, "--feature")
 
 
 def monitor_discovery(
     monitor: Monitor,
-    question: DiscoveryOptions,
+    options: DiscoveryOptions,
     since: datetime | None,
     until: datetime | None,
     now: datetime,
 ) -> DiscoveryResult:
     _check_binary(monitor, monitor.place("decision", "type"))
-    place = "--feature" if question.features else monitor.place("features")
+    place = "--feature" if options.features else monitor.place("features")
     monitor = for_discovery(monitor)
-    if not (features := question.features or monitor.features):
+    if not (features := options.features or monitor.features):
         raise InputError(f"{place} is missing. List the model's inputs there, or use --feature.")
 
     @contextmanager
@@ -115,7 +122,7 @@ def monitor_discovery(
         with logged_period(monitor, since, until, due) as population:
             yield _up_to(population, due, monitor.zone) if waits else population
 
-    return _answer(monitor, period, replace(question, features=features), place)
+    return _answer(monitor, period, replace(options, features=features), place)
 
 
 def _check_binary(spec: Spec, place: str) -> None:
@@ -136,31 +143,31 @@ def _up_to(population: Population, due: datetime, zone: tzinfo) -> Population | 
     return Population(population.snapshot, replace(window, end=due), period)
 
 
-def _answer(spec: Spec, source: _Opener, question: DiscoveryOptions, place: str) -> DiscoveryResult:
-    if question.measure == "error" and not spec.outcome:
+def _answer(spec: Spec, source: _Opener, options: DiscoveryOptions, place: str) -> DiscoveryResult:
+    if options.measure == "error" and not spec.outcome:
         raise InputError("--rate error needs outcomes. Name their column, or use --rate decision.")
     notes = []
-    if spec.outcome and question.measure != "decision":
+    if spec.outcome and options.measure != "decision":
         with source("error") as population:
-            found = _search(population, question, "error", place) if population else None
+            found = _search(population, options, "error", place) if population else None
         found = found or DiscoveryResult(NOT_DUE, 0)
-        if question.measure or not found.discovery.no_outcomes:
+        if options.measure or not found.discovery.no_outcomes:
             return found
         notes.append(instead_of_errors(found.discovery.reason))
     with source("decision") as population:
         assert population is not None
-        found = _search(population, question, "decision", place)
+        found = _search(population, options, "decision", place)
     return replace(found, notes=[*notes, *found.notes])
 
 
 def _search(
-    population: Population, question: DiscoveryOptions, measure: Measure, place: str
+    population: Population, options: DiscoveryOptions, measure: Measure, place: str
 ) -> DiscoveryResult:
     plan = population.snapshot.plan
-    named = {"--id": question.id, "--person": question.person}
+    named = {"--id": options.id, "--person": options.person}
     keys = {flag: further_field(plan, "", c, flag).column for flag, c in named.items() if c}
-    names = question.features or other_columns(plan, [*question.not_features, *keys.values()])
-    plan = sampling_plan(plan, _feature_fields(plan, names, place), question.person)
+    names = options.features or other_columns(plan, [*options.not_features, *keys.values()])
+    plan = sampling_plan(plan, _feature_fields(plan, names, place), options.person)
     reader, cube = count_rows(population)
     verify_values(reader, cube, strict=False)
     most = min(SAMPLE_ROWS, _SAMPLE_CELLS // max(len(plan.features), 1))
@@ -168,7 +175,7 @@ def _search(
     sample = read_sample(plan, rows)
     left_out = {
         name: why
-        for name, field in ({} if question.features else plan.features).items()
+        for name, field in ({} if options.features else plan.features).items()
         if (why := unfit(name, sample.columns[name], rows.values[field.name], cube.rows))
     }
     del rows  # its text is many times the size of the sample
@@ -178,8 +185,8 @@ def _search(
         raise InputError(f"{population.label} has no column to search{but}. Name one with {place}.")
     found, again = search_sample(plan.spec, replace(sample, columns=columns), measure)
     found = recounted(population, plan, found)
-    if question.take_ids:
-        question.take_ids(
+    if options.take_ids:
+        options.take_ids(
             matching_ids(population, replace(plan, id=keys.get("--id", plan.id)), found.leads)
         )
     sampled = len(sample.hashes) if cube.rows > most else None
@@ -230,7 +237,7 @@ def _feature_fields(plan: Plan, names: Sequence[str], place: str) -> dict[str, F
 def other_columns(plan: Plan, taken: Sequence[str]) -> list[str]:
     barred = {further_field(plan, "", name, "").column for name in taken}
     barred |= {field.column for field in plan.decision_and_outcome}
-    return [column for column in plan.headings[LOG].columns if column not in barred]
+    return [column for column in plan.schemas[LOG].columns if column not in barred]
 
 
 def unfit(name: str, column: Variable, cells: Sequence[str | None], rows: int) -> str | None:

@@ -87,7 +87,7 @@ class Period:
 def estimated(rate: Rate) -> Amount:
     """The variance counts one more hit and one more miss, so that 0 of 3 doesn't look certain."""
     smoothed = (rate.hits + 1) / (rate.n + 2)
-    return Amount(rate.hits / rate.n, smoothed * (1 - smoothed) / rate.n)
+    return Amount(rate.value, smoothed * (1 - smoothed) / rate.n)
 
 
 def estimated_gap(pair: RatePair, weight: float = 1) -> Amount:

@@ -1,9 +1,8 @@
 """What `biasmon explain` is asked, settled against the store. Read-only."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Protocol
 
 from monitor.alerting.rules import Rules
 from monitor.analysis.explain import causes
@@ -17,8 +16,7 @@ from monitor.core.results import AlertEvent, AlertKey, Record
 from monitor.core.values import fold
 from monitor.core.wording import listed, quoted, suggestion
 from monitor.metrics.catalogue import needs_outcomes
-from monitor.metrics.compare import compare
-from monitor.store.transaction import Transaction
+from monitor.metrics.compare import Roster, compare
 from monitor.store.windows import StoredWindow, Windows
 
 _Span = tuple[datetime | None, datetime | None]
@@ -32,54 +30,51 @@ class ExplainOptions:
     periods: tuple[_Span, _Span] | None = None  # before, and after
 
 
-class Scanned(Protocol):
+@dataclass(frozen=True)
+class Scanned:
     """What a monitor's scans have left in the store."""
 
-    transaction: Transaction
-
-    @property
-    def references(self) -> dict[str, str]: ...
-
-    def counted_windows(self) -> Windows: ...
-
-    def rules(self) -> Rules: ...
+    windows: Windows
+    rules: Rules
+    references: Mapping[str, str]
+    events: Sequence[AlertEvent]
+    roster: Roster  # the groups of the latest window
 
 
-def explain(monitor: Monitor, scan: Scanned, request: ExplainOptions) -> Record:
-    if not monitor.facets:
-        raise InputError(
-            f"{monitor.name} has no facets, and so no gap to explain. `biasmon discover --stored "
-            f"--monitor {monitor.name}` lists what its scans found."
-        )
-    _check_metric(monitor, request.metric or "DPPL")
-    windows, record = scan.counted_windows(), scan.transaction.events()
-    groups = _matching_groups(scan, monitor, request)
-    firing = _firing(monitor, record, groups, request.metric)
-    key = firing[0].transition.key if firing else _only(monitor, groups, request)
-    if request.periods:
-        key = key._replace(metric=request.metric or "DPPL")
-        found = _between(scan, monitor, key, *request.periods)
+def explain(monitor: Monitor, scanned: Scanned, options: ExplainOptions) -> Record:
+    windows, record = scanned.windows, scanned.events
+    groups = _matching_groups(scanned, monitor, options)
+    firing = _firing(monitor, record, groups, options.metric)
+    key = firing[0].transition.key if firing else _only(monitor, groups, options)
+    if options.periods:
+        key = key._replace(metric=options.metric or "DPPL")
+        found = _between(scanned, monitor, key, *options.periods)
     else:
         last = windows.last()
         question = causes.AlertToExplain(key, last.window.position if last else 0, None)
         if firing:
             question = replace(causes.question_for(firing[0], record), through=None)
-        _check_identifiable(scan, monitor, key, windows.between(question.position - 28))
-        found = causes.answer([question], windows, scan.rules(), scan.references)[0]
+        _check_identifiable(scanned, monitor, key, windows.between(question.position - 28))
+        found = causes.answer([question], windows, scanned.rules, scanned.references)[0]
     if found is None:
         kind = "mature windows" if needs_outcomes(key.metric) else "windows"
         raise InputError(
             f"{monitor.name} has fewer than two {kind} that give {key.metric} for {key.facet} = "
             f"{quoted(key.group)}, so there is no change to explain yet. Try after more scans."
         )
-    keys = [] if request.periods else [item.transition.key for item in firing]
+    keys = [] if options.periods else [item.transition.key for item in firing]
     alerts = [key._asdict() | {"inferred": key.facet in monitor.estimators} for key in keys]
     return {"monitor": monitor.name, "alert": alerts[0] if alerts else None} | (
         explanation_record(found) | {"other_alerts": alerts[1:]}
     )
 
 
-def _check_metric(monitor: Monitor, code: str) -> None:
+def check_explainable(monitor: Monitor, code: str) -> None:
+    if not monitor.facets:
+        raise InputError(
+            f"{monitor.name} has no facets, and so no gap to explain. `biasmon discover --stored "
+            f"--monitor {monitor.name}` lists what its scans found."
+        )
     if monitor.decision.type != "binary":
         raise InputError(
             f"{monitor.place('decision', 'type')} is {monitor.decision.type}, but explain splits "
@@ -95,15 +90,10 @@ def _check_metric(monitor: Monitor, code: str) -> None:
 
 
 def _matching_groups(
-    scan: Scanned, monitor: Monitor, request: ExplainOptions
+    scanned: Scanned, monitor: Monitor, options: ExplainOptions
 ) -> list[tuple[str, str]]:
     """Facets and groups that are compared with a reference, narrowed by the request."""
-    sizes = scan.transaction.view.latest_sizes([monitor.name])
-    roster = {
-        facet: [row.group_name for row in sizes if row.facet == facet and row.group_name]
-        for facet in monitor.all_facets
-    }
-    compared = compare(monitor, Cube(), roster, scan.references, mature=False)
+    compared = compare(monitor, Cube(), scanned.roster, scanned.references, mature=False)
     groups = [(one.facet, one.group_name) for one in compared]
     if not groups:
         raise InputError(
@@ -111,7 +101,7 @@ def _matching_groups(
             "the groups."
         )
     for index, (option, asked) in enumerate(
-        (("--facet", request.facet), ("--group", request.group))
+        (("--facet", options.facet), ("--group", options.group))
     ):
         known = list(dict.fromkeys(pair[index] for pair in groups))
         groups = [pair for pair in groups if asked is None or fold(pair[index]) == fold(asked)]
@@ -148,28 +138,28 @@ def _firing(
     return sorted(matching, key=precedence)
 
 
-def _only(monitor: Monitor, groups: Sequence[tuple[str, str]], request: ExplainOptions) -> AlertKey:
+def _only(monitor: Monitor, groups: Sequence[tuple[str, str]], options: ExplainOptions) -> AlertKey:
     if len(groups) > 1:
         raise InputError(
             f"{monitor.name} has no firing alert on a rate of decisions to explain. Name a group "
             f"with --facet and --group: {listed((f'{f}: {g}' for f, g in groups), last='or')}."
         )
-    return AlertKey("", *groups[0], request.metric or "DPPL")
+    return AlertKey("", *groups[0], options.metric or "DPPL")
 
 
 def _between(
-    scan: Scanned, monitor: Monitor, key: AlertKey, before: _Span, after: _Span
+    scanned: Scanned, monitor: Monitor, key: AlertKey, before: _Span, after: _Span
 ) -> Explanation | None:
-    windows = scan.counted_windows()
+    windows = scanned.windows
     earlier = _starting_in(monitor, windows, key, before, "--before")
     later = _starting_in(monitor, windows, key, after, "--after")
     if earlier[-1].window.position >= later[0].window.position:
         raise InputError("--before doesn't end before --after starts. Give two periods in order.")
     for members in (earlier, later):
-        _check_identifiable(scan, monitor, key, members)
+        _check_identifiable(scanned, monitor, key, members)
     whole = windows.between(earlier[0].window.position, later[-1].window.position)
     whole = causes.eligible(monitor, whole, key.metric)
-    subjects = causes.subjects_of(monitor, key, scan.references)
+    subjects = causes.subjects_of(monitor, key, scanned.references)
     periods = causes.read_periods(monitor, windows, [(subject, whole) for subject in subjects])
     found = []
     for subject in subjects:
@@ -207,12 +197,12 @@ def _compared(subject: GapOf, periods: Sequence[Period], option: str) -> Period:
 
 
 def _check_identifiable(
-    scan: Scanned, monitor: Monitor, key: AlertKey, members: Sequence[StoredWindow]
+    scanned: Scanned, monitor: Monitor, key: AlertKey, members: Sequence[StoredWindow]
 ) -> None:
     if not needs_outcomes(key.metric):
         return
-    contents = scan.counted_windows().contents(causes.eligible(monitor, members, key.metric))
+    contents = scanned.windows.contents(causes.eligible(monitor, members, key.metric))
     cube = sum((cube for _, cube, _ in contents), Cube())
-    (found,) = compare(monitor, cube, {key.facet: [key.group]}, scan.references, mature=True)
+    (found,) = compare(monitor, cube, {key.facet: [key.group]}, scanned.references, mature=True)
     if found.no_outcomes:
         raise InputError(f"{key.metric} is {found.no_outcomes}. Use --metric DPPL.")

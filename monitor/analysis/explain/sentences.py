@@ -185,7 +185,7 @@ def _number(value: float, sign: str = "") -> str:
 
 
 def _percent(rate: Rate) -> str:
-    return f"{rate.hits / rate.n:.1%}"
+    return f"{rate.value:.1%}"
 
 
 def _span(period: Period) -> str:

@@ -13,7 +13,7 @@ from monitor.core.errors import InputError
 from monitor.core.wording import listed, quoted, suggestion
 from monitor.metrics.catalogue import METRICS, canonical_code
 from monitor.metrics.comparison import Confusion
-from monitor.metrics.families import errors
+from monitor.metrics.families import error_rates
 from monitor.metrics.metric import OfCounts
 
 # The first axis holds the six fields of a `Confusion`, in order. Any others range over candidates.
@@ -33,7 +33,7 @@ def tallies(confusions: Sequence[Confusion]) -> Tallies:
 def accuracy(c: Tallies) -> Floats:
     """The share of right decisions among rows with an outcome; NaN if there are none."""
     with np.errstate(invalid="ignore"):
-        return np.asarray(errors.accuracy(Confusion(*c)).value)
+        return np.asarray(error_rates.accuracy(Confusion(*c)).value)
 
 
 # The metrics that can be minimised.

@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.analysis.audit.options import AuditOptions, as_spec, check_columns
+from monitor.analysis.audit.request import AuditRequest, as_spec, check_columns
 from monitor.analysis.audit.run import Audit
 from monitor.analysis.people import copies, first_of_each
 from monitor.analysis.proxies.findings import Groups, ProxyFinding, Together, find_proxies
@@ -45,8 +45,6 @@ _Spec = TypeVar("_Spec", bound=Spec)
 PROXY_FIELDS = tuple(field.name for field in fields(ProxyFinding))
 
 _LARGEST_ATTRIBUTION = 1e100  # its square still fits a float
-_UNREAD: dict[str, object] = {"outcome": None, "strata": None, "score": None, "terms": {}}
-_UNREAD_LISTS = ("segments", "features", "metrics")
 
 # From the hashes of the sampled rows, and the groups that they fall in.
 Explain = Callable[[NDArray[np.int64], Sequence[Groups]], Attributions]
@@ -55,9 +53,7 @@ Explain = Callable[[NDArray[np.int64], Sequence[Groups]], Attributions]
 @dataclass(frozen=True)
 class ProxyOptions:
     features: Sequence[str] = ()
-    attributions: Mapping[str, str] = dataclasses.field(
-        default_factory=dict
-    )  # each feature's column
+    attributions: Mapping[str, str] = dataclasses.field(default_factory=dict)  # by feature
     prefix: str | None = None
     person: str | None = None
     not_features: Sequence[str] = ()  # left out when a table's other columns are the features
@@ -85,61 +81,61 @@ class Proxies:
 
 
 def table_proxies(
-    facets: AuditOptions,
-    request: ProxyOptions,
+    request: AuditRequest,
+    options: ProxyOptions,
     table: Table,
     explain: Explain | None = None,
 ) -> Proxies:
-    if not facets.facets:
-        raise InputError(f"Name a protected attribute with {facets.option('facet')}.")
-    check_columns(facets, table)
+    if not request.facets:
+        raise InputError(f"Name a protected attribute with {request.option('facet')}.")
+    check_columns(request, table)
     # A spec has a decision. A facet stands in for it, and is never read as one.
-    spec = _bare(as_spec(replace(facets, decision=next(iter(facets.facets)), favorable="?")))
-    return _search(whole_table(spec, table), request, request.option("feature"), explain)
+    spec = _bare(as_spec(replace(request, decision=next(iter(request.facets)), favorable="?")))
+    return _search(whole_table(spec, table), options, options.option("feature"), explain)
 
 
-def audit_proxies(audit: Audit, request: ProxyOptions | None = None) -> Proxies | None:
+def audit_proxies(audit: Audit, options: ProxyOptions | None = None) -> Proxies | None:
     """For the audit's own facets and features. None if it has no features."""
-    request = replace(request or ProxyOptions(), features=audit.spec.features)
-    if not request.features:
+    options = replace(options or ProxyOptions(), features=audit.spec.features)
+    if not options.features:
         return None
     source = whole_table(_bare(audit.spec), audit.table)
-    return _search(source, request, request.option("feature"))
+    return _search(source, options, options.option("feature"))
 
 
 def monitor_proxies(
     monitor: Monitor,
-    request: ProxyOptions,
+    options: ProxyOptions,
     since: datetime | None,
     until: datetime | None,
     now: datetime,
 ) -> Proxies:
     if not monitor.facets:
         raise InputError(f"{monitor.name} has no facets to find proxies of. Add one to it.")
-    place = request.option("feature") if request.features else monitor.place("features")
-    request = replace(request, features=request.features or monitor.features)
-    if not (request.features or request.prefix):
+    place = options.option("feature") if options.features else monitor.place("features")
+    options = replace(options, features=options.features or monitor.features)
+    if not (options.features or options.prefix):
         raise InputError(f"{place} is missing. List the model's inputs there, or use --feature.")
-    return _search(logged_period(_bare(monitor), since, until, now), request, place)
+    return _search(logged_period(_bare(monitor), since, until, now), options, place)
 
 
 def _bare(spec: _Spec) -> _Spec:
     """Without the joins and breakdowns that a search for proxies has no use for."""
-    return spec.model_copy(update=_UNREAD | dict.fromkeys(_UNREAD_LISTS, ()))
+    return spec.without("outcome", "strata", "score", "terms", "segments", "features", "metrics")
 
 
 def _search(
     source: AbstractContextManager[Population],
-    request: ProxyOptions,
+    options: ProxyOptions,
     place: str,
     explain: Explain | None = None,
 ) -> Proxies:
     with source as population:  # closed before the slow part, so no transaction waits on it
         plan = population.snapshot.plan
-        columns = choose_columns(plan, request, place)
+        columns = choose_columns(plan, options, place)
         carried = {r.name: r for r in (*columns.attributions.values(), *columns.person)}
         cube, rows = draw(population, SAMPLE_ROWS, columns.features, carried)
-    kept, notes = _people(rows, columns, request)
+    kept, notes = _people(rows, columns, options)
     if inferred := listed(plan.inferred) if plan.inferred else None:
         why = f"A proxy is judged against each person's group, and {inferred} is inferred"
         if plan.inferred.keys() == plan.facets.keys():
@@ -159,7 +155,7 @@ def _search(
 
 
 def _people(
-    rows: Sample, columns: ProxyColumns, request: ProxyOptions
+    rows: Sample, columns: ProxyColumns, options: ProxyOptions
 ) -> tuple[Indexes, list[str]]:
     first, notes = first_of_each([rows.hashes]), []
     if columns.person:
@@ -170,7 +166,7 @@ def _people(
         codes = [codes for codes, _ in rows.facets.values()]
         again = first & copies(list(rows.features.values()), codes)
         why = "match another on every feature and facet"
-        advice = f" If they are different people, name an id with {request.option('person')}."
+        advice = f" If they are different people, name an id with {options.option('person')}."
     if again.any():
         notes.append(f"{again.sum():,} rows {why}, so each such person counts once.{advice}")
     return np.flatnonzero(first & ~again), notes
@@ -217,24 +213,24 @@ def _together() -> Together:
     return predict_group
 
 
-def choose_columns(plan: Plan, request: ProxyOptions, place: str) -> ProxyColumns:
+def choose_columns(plan: Plan, options: ProxyOptions, place: str) -> ProxyColumns:
     """`place` is where the features were named."""
-    logged, notes = dict(request.attributions), []
-    person = person_fields(plan, request.person, request.option("person"))
-    if request.prefix:
-        prefixed, unused = _prefixed(plan, request)
+    logged, notes = dict(options.attributions), []
+    person = person_fields(plan, options.person, options.option("person"))
+    if options.prefix:
+        prefixed, unused = _prefixed(plan, options)
         logged = {f: c for f, c in prefixed.items() if not find_column(f, logged)} | logged
         if unused:
             notes.append(f"No feature goes with {listed(unused)}, so shares leave that out.")
-    taken = [*logged.values(), *request.not_features, *(field.column for field in person)]
-    names = request.features or (logged if request.prefix else _other_columns(plan, taken))
+    taken = [*logged.values(), *options.not_features, *(field.column for field in person)]
+    names = options.features or (logged if options.prefix else _other_columns(plan, taken))
     wanted = dict.fromkeys(names, place)
-    wanted = dict.fromkeys(logged, request.option("attribution")) | wanted
+    wanted = dict.fromkeys(logged, options.option("attribution")) | wanted
     found = {name: further_field(plan, "", name, where) for name, where in wanted.items()}
     if not found:
         raise InputError(f"There are no features to rank. Name them with {place}.")
     features = as_features(found.values())
-    option = request.option("attribution")
+    option = options.option("attribution")
     attributions = {
         found[name].column: further_field(plan, f"attribution_{i}", column, option)
         for i, (name, column) in enumerate(sorted(logged.items()))
@@ -242,11 +238,11 @@ def choose_columns(plan: Plan, request: ProxyOptions, place: str) -> ProxyColumn
     return ProxyColumns(features, attributions, person, notes)
 
 
-def _prefixed(plan: Plan, request: ProxyOptions) -> tuple[dict[str, str], list[str]]:
+def _prefixed(plan: Plan, options: ProxyOptions) -> tuple[dict[str, str], list[str]]:
     """Each feature's column under the prefix, and the columns under it that have no feature."""
-    prefix = request.prefix or ""
-    columns = [column for heading in plan.headings.values() for column in heading.columns]
-    candidates = request.features or list(dict.fromkeys(columns))
+    prefix = options.prefix or ""
+    columns = [column for schema in plan.schemas.values() for column in schema.columns]
+    candidates = options.features or list(dict.fromkeys(columns))
     owners = {
         column: find_column(column[len(prefix) :], candidates)
         for column in columns
@@ -262,7 +258,7 @@ def _prefixed(plan: Plan, request: ProxyOptions) -> tuple[dict[str, str], list[s
 
 
 def _other_columns(plan: Plan, taken: Sequence[str]) -> list[str]:
-    columns = plan.headings[LOG].columns
+    columns = plan.schemas[LOG].columns
     barred = {find_column(name, columns) for name in taken}
     barred |= {field.column for field in plan.facets.values()}
     return [column for column in columns if column not in barred]

@@ -43,7 +43,7 @@ class Explainer:
         explained, background = (
             self.inputs.iloc[own] for own in (positions[chosen], positions[:_BACKGROUND_ROWS])
         )
-        values[chosen] = shapley_values(self._scores, explained, background, seed=0)
+        values[chosen] = shapley_values(self._scores, explained, background, seed=0, whole=True)
         names = [str(column).strip() for column in self.inputs.columns]
         return Attributions(dict(zip(names, values.T, strict=True)), 1 / chance)
 
@@ -78,19 +78,21 @@ def explainer(frame: pd.DataFrame, features: Sequence[str], model: Any) -> Expla
 
 
 def shapley_values(
-    score: Callable[[pd.DataFrame], Floats], rows: pd.DataFrame, background: pd.DataFrame, seed: int
+    score: Callable[[pd.DataFrame], Floats],
+    rows: pd.DataFrame,
+    background: pd.DataFrame,
+    seed: int,
+    *,
+    whole: bool = False,
 ) -> Floats:
     """A walk turns a background row into the explained one, a feature at a time, in random order.
 
     Each feature is credited with what its step did to the score (Strumbelj and Kononenko). Walks
-    start from a sample of a large background. From each row of a small one, they take an order and
-    its reverse, which is exact unless three or more features interact.
+    start from a sample of the background. With `whole`, they take an order and its reverse from
+    each of its rows, which is exact unless three or more features interact.
     """
     random, (size, width) = np.random.default_rng(seed), rows.shape
-    pool, whole = (
-        pd.concat([rows, background], ignore_index=True),
-        len(background) <= _BACKGROUND_ROWS,
-    )
+    pool = pd.concat([rows, background], ignore_index=True)
     walks = 2 * len(background) if whole else _WALKS
     totals = np.zeros((size, width))
     every = np.arange(size * walks)

@@ -157,7 +157,7 @@ def _events(
             within.append(event)
     chosen = [event for event in earlier.values() if event.firing] + within
     cited = {event.revision_id for event in chosen}
-    sizes = {own: sizes_of(history.settings[0], history.cube(own), mature=True) for own in cited}
+    sizes = {own: sizes_of(history.settings.spec, history.cube(own), mature=True) for own in cited}
     return [Event(**vars(event), sizes=sizes[event.revision_id]) for event in chosen]
 
 

@@ -60,7 +60,7 @@ _MOST_FEATURES = 10
 def pipeline_page(steps: Pipeline, name: str, min_cell: int) -> str:
     if not isinstance(min_cell, int) or min_cell < 0:
         raise InputError(f"min_cell is {min_cell}. Give a whole number, or 0 to show everything.")
-    study, sample = steps.study, steps.study.experiment.sample
+    study, dataset = steps.study, steps.study.experiment.dataset
     with plotting() as plotter:
         sections = [
             choices(steps, plotter),
@@ -72,10 +72,10 @@ def pipeline_page(steps: Pipeline, name: str, min_cell: int) -> str:
             method(steps, min_cell),
         ]
     facts = {
-        "Labelled rows": wording.count(len(sample.values)),
-        "Tested on": wording.count(len(sample.splits.test)),
+        "Labelled rows": wording.count(len(dataset.values)),
+        "Tested on": wording.count(len(dataset.splits.test)),
         "Model": MODELS[steps.model],
-        "Facets": ", ".join(sample.names),
+        "Facets": ", ".join(dataset.names),
         "Disparity": str(study.experiment.settings.objective),
     }
     kind = "Bias in a model, and what mitigation costs"
@@ -126,8 +126,8 @@ def _tradeoff(study: Study) -> Tradeoff:
         Curve(_IN_A_LEGEND.get(method, TITLES[method]), chosen=point)
         for method, point in points.items()
     ]
-    sample = study.experiment.sample
-    rate = float(sample.labelled.good[sample.splits.test].mean())
+    dataset = study.experiment.dataset
+    rate = float(dataset.labelled.good[dataset.splits.test].mean())
     return Tradeoff(str(objective), curves, before, objective.min_accuracy, max(rate, 1 - rate))
 
 
@@ -336,8 +336,8 @@ def _stages(steps: Pipeline, facet: str) -> Iterator[tuple[str, Model, Floats]]:
 
 
 def _panels(steps: Pipeline, key: Key, plotter: charts.Plotter, min_cell: int) -> Iterator[Panel]:
-    sample, (facet, *names) = steps.study.experiment.sample, key
-    groups = sample.labelled.groups.iloc[sample.splits.test]
+    dataset, (facet, *names) = steps.study.experiment.dataset, key
+    groups = dataset.labelled.groups.iloc[dataset.splits.test]
     sides: list[Mask] = [(groups[facet] == name).to_numpy(bool) for name in names]
     stages = list(_stages(steps, facet))
     drawn = [[_bands(scores[own], min_cell) for own in sides] for _, _, scores in stages]
@@ -397,20 +397,20 @@ def _importance(
 
 
 def method(steps: Pipeline, min_cell: int) -> PageSection:
-    sample, settings = steps.study.experiment.sample, steps.study.experiment.settings
-    request, numeric = sample.labelled.request, sample.inputs.numeric or ()
+    dataset, settings = steps.study.experiment.dataset, steps.study.experiment.settings
+    request, numeric = dataset.labelled.request, dataset.inputs.numeric or ()
     favorable = request.outcome_favorable or request.favorable or ""
-    sizes = [wording.count(len(rows)) for rows in vars(sample.splits).values()]
+    sizes = [wording.count(len(rows)) for rows in vars(dataset.splits).values()]
     floor = settings.objective.min_accuracy
     libraries = ["sklearn", *["xgboost"] * (steps.model == "xgboost")]
     facts = {
         "Favorable outcome": f"{request.outcome}: "
         + (favorable if isinstance(favorable, str) else ", ".join(favorable)),
-        "References": ", ".join(f"{f}: {own}" for f, own in sample.labelled.references.items()),
+        "References": ", ".join(f"{f}: {own}" for f, own in dataset.labelled.references.items()),
         "Model": f"{MODELS[steps.model]}, favorable at a score of {settings.cutoff:g} or more",
         "Numeric features": wording.series(numeric, 60) or "None",
         "Categorical features": wording.series(
-            (name for name in sample.inputs.columns if name not in numeric), 60
+            (name for name in dataset.inputs.columns if name not in numeric), 60
         )
         or "None",
         "Rows": "{} to fit, {} to tune and choose, {} to test".format(*sizes),

@@ -87,7 +87,7 @@ class Ranking:
             return
         (p_value, ratio, label), rest = below[0], below[1:]
         pair = (label, self.top)
-        own, best = (wording.percent(self.rates[g].hits / self.rates[g].n) for g in pair)
+        own, best = (wording.percent(self.rates[g].value) for g in pair)
         short = wording.count(self.impacts[label].to_four_fifths)
         detail = (
             f"It is {own}, against {best} for {self.top}: a ratio of {wording.number(ratio, 0.8)}, "
@@ -255,6 +255,6 @@ def _is_risk(cube: Cube, facet: str) -> bool:
     if not (high.n and low.n):
         return False
     # Either the favorable are twice as common in the low half, or the unfavorable in the high one.
-    above, below = high.hits / high.n, low.hits / low.n
+    above, below = high.value, low.value
     plain = 2 * above < below or 2 * (1 - below) < 1 - above
     return plain and equal_rates_p_value(high, low) < 0.001

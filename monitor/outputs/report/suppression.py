@@ -7,9 +7,10 @@ from typing import TypeVar
 import numpy as np
 
 from monitor.core.cube import NO_ROWS, SCORE, UNDIVIDED, Cube, term_dimension
-from monitor.metrics.catalogue import METRICS, parts_of, split_code
+from monitor.metrics.catalogue import split_code
 from monitor.metrics.compare import with_assumed_outcomes
 from monitor.metrics.comparison import Confusion
+from monitor.metrics.metric import MERIT
 from monitor.metrics.spec import Spec
 
 Key = TypeVar("Key", bound=Hashable)
@@ -91,12 +92,14 @@ def rests_on_few(sizes: Cube, facet: str, groups: Iterable[str], code: str, min_
 def _bases(sizes: Cube, facet: str, group: str, code: str) -> list[float]:
     metric, term = split_code(code)
     own = Confusion.of(sizes.margins.get((facet, UNDIVIDED), {}).get((group, None), NO_ROWS))
-    outcomes = METRICS["EO"].method.divisors(own)  # the favorable ones, and the unfavorable
+    outcomes = own.tp + own.fn, own.fp + own.tn
     if term or {"number", "score"} & set(metric.inputs):
         (valued,) = sizes.sums.get((facet, group, term_dimension(term) if term else SCORE), (0,))
         return [own.n, valued, *(outcomes if "score" in metric.inputs else ())]
     if not metric.needs_outcomes:
         return [own.n]
-    # With the favorable rate, either error rate gives the other.
-    divisors = outcomes if code in parts_of("EO") else metric.method.divisors(own)
-    return [own.n, sum(outcomes), *divisors]
+    if metric.on_outcomes:
+        return [own.n, sum(outcomes)]
+    # With the favorable rate, the error rate on either outcome gives that on the other.
+    implied = outcomes if metric.question == MERIT else ()
+    return [own.n, sum(outcomes), *implied, *metric.method.divisors(own)]

@@ -97,8 +97,8 @@ class FileLog:
 
     @classmethod
     def of(cls, spec: Spec, tables: Mapping[str, Table], digits: int = STORED_DIGITS) -> "FileLog":
-        headings = {name: Schema(table.name, table.columns) for name, table in tables.items()}
-        return cls(make_plan(spec, headings, digits), tables)
+        schemas = {name: Schema(table.name, table.columns) for name, table in tables.items()}
+        return cls(make_plan(spec, schemas, digits), tables)
 
     def under(self, plan: Plan) -> "FileLog":
         return FileLog(plan, self._tables)

@@ -1,10 +1,12 @@
 """What the SQL source asks of an engine. Its queries are otherwise plain SQLAlchemy."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, ClassVar, Literal
 from zoneinfo import ZoneInfo
 
@@ -35,7 +37,7 @@ class SqlTable:
     withheld: frozenset[str] = frozenset()  # columns that the role may not read
 
     @property
-    def heading(self) -> Schema:
+    def schema(self) -> Schema:
         return Schema(self.label, list(self.kinds))
 
     def rows(self) -> sa.FromClause:
@@ -49,11 +51,10 @@ class SqlTable:
 
 
 class Dialect(ABC):
-    """One engine. Where a flag is False, the query does without, and gives the same counts."""
+    """One engine. Where a flag is False or a default is kept, plainer SQL gives the same counts."""
 
     supports_grouping_sets: ClassVar[bool] = False
     supports_filter: ClassVar[bool] = False  # on an aggregate
-    supports_arrays: ClassVar[bool] = False  # with width_bucket and json_agg
     has_non_finite_numbers: ClassVar[bool] = False  # NaN and Infinity
     earliest_time: ClassVar[str] = "'1000-01-01'"  # in SQL: the start of a row with no valid_from
 
@@ -90,6 +91,22 @@ class Dialect(ABC):
     @abstractmethod
     def in_zone(self, moment: Expression, zone: ZoneInfo) -> Expression:
         """An instant as that zone's wall clock, or a wall clock there as an instant."""
+
+    def bucket(self, moment: Expression, starts: Sequence[datetime]) -> Expression:
+        """The index of the last of these rising starts that the moment isn't before."""
+        return sa.case(*reversed([(moment >= start, at) for at, start in enumerate(starts)]))
+
+    def element(self, values: Sequence[int], index: Expression) -> Expression:
+        """The value at an index, counted from 0."""
+        return sa.case(dict(enumerate(values)), value=index)
+
+    def by_window(
+        self, connection: sa.Connection, rows: sa.Subquery
+    ) -> Iterator[tuple[int, Sequence[Sequence[Any]]]]:
+        """Each window's index, which is the first column, with the other columns of its rows."""
+        found = connection.execute(sa.select(rows).order_by(rows.c[0]))
+        for index, own in groupby(found, itemgetter(0)):
+            yield index, list(zip(*own, strict=True))[1:]
 
     def fenced(self, rows: sa.Select[Any]) -> sa.Subquery:
         """A subquery whose rows are about to be grouped."""

@@ -1,4 +1,4 @@
-"""SQL for single values: a field, an id's hash, the two sides of a join key."""
+"""SQL for single values: a field, and an id's hash."""
 
 import sqlalchemy as sa
 

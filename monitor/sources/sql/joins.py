@@ -42,10 +42,10 @@ class Joiner:
     ) -> sa.Select[tuple[object, ...]]:
         """The `extra` columns and the fields, for the `wanted` rows of the log."""
         log = self.relations[LOG].rows()
-        columns = {r.name: self._read(r, log) for r in fields if r.relation == LOG}
+        columns = {f.name: self._read(f, log) for f in fields if f.relation == LOG}
         source: sa.FromClause = log
         for relation, join in self.plan.joins.items():
-            if not (own := [r for r in fields if r.relation == relation]):
+            if not (own := [f for f in fields if f.relation == relation]):
                 continue
             side = self._side(relation, own, wanted, ranges)
             matches = [key == side.c[f"key_{i}"] for i, key in enumerate(self._keys(relation, log))]
@@ -100,8 +100,8 @@ class Joiner:
         query = query.where(sa.tuple_(*keys).in_(needed))
         query = query.add_columns(
             *(
-                _agreed(self.dialect, r, v, described.kinds[r.column]).label(r.name)
-                for r, v in zip(fields, values, strict=True)
+                _agreed(self.dialect, f, v, described.kinds[f.column]).label(f.name)
+                for f, v in zip(fields, values, strict=True)
             )
         )
         if not join.valid_from:

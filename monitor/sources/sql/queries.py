@@ -4,15 +4,11 @@ Each window's rows are first counted with no join. That sizes the query, and pro
 no join multiplied a row.
 """
 
-import json
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
-from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import array
 
 from monitor.core import caps
 from monitor.core.errors import BiasmonError
@@ -55,7 +51,7 @@ def _tally(connection: sa.Connection, joiner: Joiner, batch: list[Extent]) -> It
     if len(tallies) > caps.CELLS_PER_WINDOW:
         CubeReader(plan).cubes(tallies, batch[-1].index + 1)  # raises for a column that's too wide
         if len(batch) == 1:
-            widest = max(plan.counted, key=lambda r: len({t.values[r.name] for t in tallies}))
+            widest = max(plan.counted, key=lambda f: len({t.values[f.name] for t in tallies}))
             raise too_many_cells(plan, widest)
         del tallies
         yield from _tally(connection, joiner, batch[: len(batch) // 2])
@@ -113,7 +109,7 @@ def _counting_query(joiner: Joiner, batch: list[Extent]) -> sa.Executable:
             cells.c.window_index,
             mask,
             sa.cast(sa.func.sum(cells.c.n), sa.BigInteger),
-            *(as_text(sa.null() if r in summed_over else cells.c[r.name]) for r in plan.counted),
+            *(as_text(sa.null() if f in summed_over else cells.c[f.name]) for f in plan.counted),
             *(sa.func.sum(cells.c[total.name]) for total in sums),
         )
 
@@ -125,7 +121,7 @@ def _counting_query(joiner: Joiner, batch: list[Extent]) -> sa.Executable:
         return query.group_by(*always, every).limit(caps.CELLS_PER_WINDOW + 1)
     each = (
         margins(
-            sa.literal(_mask(plan, names)), [r for r in plan.breakdowns if r.name not in names]
+            sa.literal(_mask(plan, names)), [f for f in plan.breakdowns if f.name not in names]
         ).group_by(*always, *own)
         for names, own in sets.items()
     )
@@ -152,7 +148,7 @@ def fetch_samples(
     for start in range(0, len(windows), _WINDOWS_A_SAMPLE):
         batch = slice(start, start + _WINDOWS_A_SAMPLE)
         query = _sample_query(joiner, windows[batch], below[batch])
-        for at, (hashes, *columns) in _by_window(connection, joiner.dialect, query):
+        for at, (hashes, *columns) in joiner.dialect.by_window(connection, query.subquery()):
             yield SampledRows(start + at, hashes, dict(zip(names, columns, strict=True)))
 
 
@@ -168,10 +164,7 @@ def _sample_query(
     def wanted(log: sa.FromClause) -> Expression:
         chosen: Expression = log.c[key].is_not(None)
         if min(below) < HASH_RANGE:
-            index = timeline.index(log, windows)
-            bound: Expression = sa.case(dict(enumerate(below)), value=index)
-            if joiner.dialect.supports_arrays:
-                bound = sa.Grouping(array(below))[index + 1]
+            bound = joiner.dialect.element(below, timeline.index(log, windows))
             chosen = sa.and_(hashed(log) < max(below), hashed(log) < bound)
         return sa.and_(timeline.within(log, windows), chosen)
 
@@ -181,21 +174,6 @@ def _sample_query(
     rows = joiner.rows(plan.sampled, wanted, extra, {}).subquery()
     values = [as_text(rows.c[field.name]).label(field.name) for field in plan.sampled]
     return sa.select(rows.c.at, rows.c.hash, *values).distinct()
-
-
-def _by_window(
-    connection: sa.Connection, dialect: Dialect, rows: sa.Select[Any]
-) -> Iterator[tuple[int, Sequence[Sequence[Any]]]]:
-    """Each window's index, which is the first column, with the other columns of its rows."""
-    at, *columns = rows.subquery().c
-    if dialect.supports_arrays:  # one JSON array for each column is far cheaper to decode
-        arrays = [as_text(sa.func.json_agg(column)) for column in columns]
-        for index, *texts in connection.execute(sa.select(at, *arrays).group_by(at).order_by(at)):
-            yield index, [json.loads(text) for text in texts]
-        return
-    found = connection.execute(sa.select(at, *columns).order_by(at))
-    for index, own in groupby(found, itemgetter(0)):
-        yield index, list(zip(*own, strict=True))[1:]
 
 
 def read_combinations(

@@ -43,8 +43,8 @@ class SqlSnapshot:
             name: dialect.describe(connection, section, monitor.place(name, section.given[0]))
             for name, section in ({LOG: monitor.source} | side_tables(monitor)).items()
         }
-        headings: dict[str, Schema] = {n: r.heading for n, r in self._relations.items()}
-        self.plan: Plan = make_plan(monitor, headings)
+        schemas: dict[str, Schema] = {n: r.schema for n, r in self._relations.items()}
+        self.plan: Plan = make_plan(monitor, schemas)
         self._log = self._relations[LOG]
         self._timeline = Timeline(dialect, monitor, self.plan, self._log)
         self._joiner = Joiner(dialect, self.plan, self._relations, self._timeline)
@@ -135,8 +135,6 @@ class SqlSnapshot:
         return read_tallies(self._connection, self._joiner, windows)
 
     def rows(self, windows: Sequence[Window]) -> Iterator["pd.DataFrame"]:
-        # which loads pandas
-
         return stream_rows(self._connection, self._joiner, windows)
 
     def samples(self, windows: Sequence[Window], below: Sequence[int]) -> Iterator[SampledRows]:

@@ -6,7 +6,6 @@ from itertools import accumulate
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import array
 
 from monitor.config import Monitor
 from monitor.core.errors import InputError
@@ -75,10 +74,7 @@ class Timeline:
             ends = [self._through(log, window.through) for window in windows if window.through]
             return sa.case(*((end, index) for index, end in enumerate(ends)))
         starts = list(accumulate((self.native(window.start) for window in windows), max))
-        moment = log.c[self._time]
-        if self._dialect.supports_arrays:
-            return sa.func.width_bucket(moment, array(starts)) - 1
-        return sa.case(*reversed([(moment >= start, at) for at, start in enumerate(starts)]))
+        return self._dialect.bucket(log.c[self._time], starts)
 
     def cuts(
         self, log: sa.FromClause, after: Cursor | None, before: datetime, size: int

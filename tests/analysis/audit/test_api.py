@@ -114,6 +114,8 @@ def test_a_frame_in_which_everyone_is_denied_warns(loans):
         ({"favorable": None}, "with favorable"),
         ({"favorable": "yes"}, '^favorable is "yes"'),
         ({"features": ["pay"]}, "^features is"),
+        ({"strata": ["income"]}, "^strata is not a column's name"),
+        ({"score": 5}, "^score is not a column's name"),
         ({"metrics": ["XY"]}, "^metrics is"),
         ({"limits": {"DI": 0.8}}, "^limits DI"),
         ({"intersections": ["sex", "age"]}, "^intersections is"),
@@ -126,6 +128,12 @@ def test_an_error_names_the_argument(loans, arguments, named):
     with pytest.raises(monitor.InputError, match=named) as raised:
         monitor.audit(loans, **DECIDED | arguments)
     assert "--" not in str(raised.value)
+
+
+def test_a_reason_is_plain_text(loans):
+    with pd.option_context("future.infer_string", False):
+        reasons = monitor.audit(loans, **DECIDED).frame["reason"].dropna()
+    assert set(map(type, reasons)) == {str}
 
 
 def test_an_empty_frame_and_what_is_no_frame_are_refused(loans):

@@ -131,6 +131,7 @@ def test_the_file_of_ids_holds_the_rules_rows_as_text(discover, loans, tmp_path)
         ((*DECISIONS, "--feature", "tenur"), 'Did you mean "tenure"?'),
         ((*ERRORS, "--feature", "repaid"), "which is the outcome"),
         ((*DECISIONS, "--rate", "error"), "--rate error needs outcomes"),
+        ((*DECISIONS, "--outcome-favorable", "0"), "--outcome-favorable needs outcomes"),
         ((*DECISIONS, "--id", "key"), '--id names the column "key"'),
         ((*DECISIONS, "--ids", "out.txt"), "ends in .csv"),
         ((*DECISIONS, "--stored"), "--stored is for --monitor"),

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pandas as pd
 import pytest
 
-from monitor.analysis.audit.options import AuditOptions
+from monitor.analysis.audit.request import AuditRequest
 from monitor.analysis.audit.run import run_audit
 from monitor.analysis.discovery.run import audit_discovery
 from monitor.outputs.report.page import audit_page
@@ -128,7 +128,7 @@ def test_a_configuration_that_cannot_work_is_explained(files, keys, message):
 
 def test_an_audits_page_shows_findings_as_text(loans):
     frame = loans.assign(sex=["f", "m"] * 2_000).rename(columns={"region": "<b>region"})
-    request = AuditOptions({"sex": None}, decision="decision", favorable="1", outcome="repaid")
+    request = AuditRequest({"sex": None}, decision="decision", favorable="1", outcome="repaid")
     audit = run_audit(request, frame_table(frame, ReadOptions()))
     found = audit_discovery(audit)
     assert found.features == ["<b>region", "debt", "tenure"]

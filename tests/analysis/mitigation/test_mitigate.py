@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from statsmodels.stats.proportion import proportion_confint
 
-from monitor.analysis.audit.options import AuditOptions
+from monitor.analysis.audit.request import AuditRequest
 from monitor.analysis.mitigation.cutoffs.from_file import read_file
 from monitor.analysis.mitigation.cutoffs.from_store import read_store
 from monitor.analysis.mitigation.objective import parse_objective
@@ -135,7 +135,7 @@ def test_a_rule_splits_a_numeric_facet(files):
     loans().assign(age=lambda f: np.where(f.g == "a", 30, 70)).to_csv(
         path := files.folder / "a.csv"
     )
-    request = AuditOptions({"age": "< 62"}, outcome="repaid", score="score")
+    request = AuditRequest({"age": "< 62"}, outcome="repaid", score="score")
     (facet,) = read_file(request, str(path), None, low=False).facets
     assert (facet.groups, facet.reference) == (["< 62", ">= 62"], 0)
 

@@ -6,7 +6,7 @@ import io
 import numpy as np
 import pytest
 
-from monitor.analysis.audit.options import AuditOptions
+from monitor.analysis.audit.request import AuditRequest
 from monitor.analysis.audit.run import run_audit
 from monitor.analysis.proxies import run
 from monitor.sources.files.formats import ReadOptions, frame_table
@@ -73,7 +73,7 @@ class TestOnTheBaseInstall:
         assert "\x1b" not in out
 
     def test_an_audit_gives_the_same_records(self, files, path, applicants):
-        request = AuditOptions(
+        request = AuditRequest(
             {"sex": None}, decision="income", favorable="> 0", features=["hours"]
         )
         audit = run_audit(request, frame_table(applicants, ReadOptions()))

@@ -5,7 +5,7 @@ import re
 
 import pandas as pd
 
-from monitor.analysis.audit.options import AuditOptions, open_file
+from monitor.analysis.audit.request import AuditRequest, open_file
 from monitor.analysis.audit.run import run_audit
 from monitor.outputs.report.page import audit_page
 
@@ -58,6 +58,6 @@ def audited(folder, frame, *facets, min_cell=10, **options):
     path = folder / "people.csv"
     frame.to_csv(path, index=False)
     binary = {} if "kind" in options else {"favorable": "1"}
-    request = AuditOptions(dict.fromkeys(facets), **({"decision": "decision"} | binary | options))
+    request = AuditRequest(dict.fromkeys(facets), **({"decision": "decision"} | binary | options))
     audit = run_audit(request, open_file(path, request))
     return Page(audit_page(audit, path.name, min_cell=min_cell))

@@ -6,7 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from monitor.outputs.report.suppression import withheld
+from monitor.core.cube import UNDIVIDED, Cube
+from monitor.metrics.catalogue import METRICS
+from monitor.metrics.metric import MERIT, TRUST, Formula, Gap, Metric
+from monitor.metrics.statistics import Rate
+from monitor.outputs.report.suppression import rests_on_few, withheld
 from tests.outputs.report.pages import audited, people, report
 from tests.project import days, decisions
 
@@ -152,3 +156,23 @@ def test_a_cause_in_a_small_segment_is_not_named(files):
     assert 'channel = "branch"' not in page.text
     rows = page.table("causes", "Parts of the +0.160 change in DPPL")
     assert [row[1] for row in rows.values()] == ["suppressed"] * 2
+
+
+@pytest.mark.parametrize(
+    ("question", "method"),
+    [(MERIT, Gap(lambda c: Rate(c.fn, c.tp + c.fn), "outcomes")), (TRUST, Formula(print))],
+)
+def test_a_new_metric_of_errors_is_withheld_where_a_group_has_few_of_one_outcome(
+    question, method, monkeypatch
+):
+    monkeypatch.setitem(
+        METRICS, "NEW", Metric("NEW", "", "", question, "decision, outcome", method)
+    )
+
+    def hidden(unfavorable_outcomes):
+        counts = (60, unfavorable_outcomes, 0, 0, 40, 0, 0, 0, 0, 0, 0, 0)  # TP, FP and FN
+        return rests_on_few(
+            Cube(counts, {("g", UNDIVIDED): {("d", None): counts}}), "g", ["d"], "NEW", 10
+        )
+
+    assert (hidden(3), hidden(30)) == (True, False)

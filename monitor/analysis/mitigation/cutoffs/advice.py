@@ -249,7 +249,7 @@ def _confusion(counts: Tallies) -> Confusion:
 
 def _share(rate: Rate) -> Estimate:
     low, high = wilson(rate)
-    return Estimate(rate.hits / rate.n, max(low, 0), min(high, 1))
+    return Estimate(rate.value, max(low, 0), min(high, 1))
 
 
 def _plain(found: dict[str, Estimate]) -> Record:

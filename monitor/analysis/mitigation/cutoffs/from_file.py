@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from monitor.analysis.audit.options import (
-    AuditOptions,
+from monitor.analysis.audit.request import (
+    AuditRequest,
     as_spec,
     ask_for_favorable,
     check_columns,
@@ -40,7 +40,7 @@ DEFAULT_CUTOFF = 0.5
 Decoder = Callable[[str | None], float]
 
 
-def read_file(request: AuditOptions, path: str, cutoff: float | None, *, low: bool) -> LoggedScores:
+def read_file(request: AuditRequest, path: str, cutoff: float | None, *, low: bool) -> LoggedScores:
     """With a decision column and no `cutoff`, the logged decisions are the current ones."""
     table = open_file(Path(path), request)
     check_columns(request, table)
@@ -72,7 +72,7 @@ def read_file(request: AuditOptions, path: str, cutoff: float | None, *, low: bo
     )
 
 
-def _with_favorable(request: AuditOptions, table: Table) -> tuple[AuditOptions, list[str]]:
+def _with_favorable(request: AuditRequest, table: Table) -> tuple[AuditRequest, list[str]]:
     """Outcomes of 0 and 1 are taken to follow the usual convention, aloud."""
     if request.decision and not request.favorable:
         raise ask_for_favorable(request, table, request.decision, binary_only=True)

@@ -78,7 +78,7 @@ def _pool(
     pooled, used, skipped = Cube(), [], Counter[str]()
     with store.reading() as view:
         history = view.require_history(name)
-        spec, references = history.settings[0], history.references
+        spec, references = history.settings.spec, history.references
         _require_scores(spec, name)
         wanted, since = _since_the_change(history, view.alerts([name]), wanted)
         for row in history.windows(wanted):

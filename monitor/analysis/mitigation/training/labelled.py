@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from monitor.analysis.audit.options import AuditOptions, check_complete
+from monitor.analysis.audit.request import AuditRequest, check_complete
 from monitor.analysis.audit.run import Audit, run_audit
 from monitor.core.arrays import Floats, Indexes, Mask
 from monitor.core.cube import State
@@ -46,7 +46,7 @@ class Labelled:
     """The rows that have an outcome."""
 
     request: (
-        AuditOptions  # with the table's own spelling of each column, and every reference settled
+        AuditRequest  # with the table's own spelling of each column, and every reference settled
     )
     plan: Plan
     positions: Indexes  # in the table
@@ -70,7 +70,7 @@ class Labelled:
         return 0 if sides == [{"0"}, {"1"}] else 1
 
 
-def audit_outcomes(request: AuditOptions, table: Table) -> Audit:
+def audit_outcomes(request: AuditRequest, table: Table) -> Audit:
     """The pre-training metrics, on every row."""
     if not request.outcome:
         raise InputError(f"Name the column of labels with {request.option('outcome')}.")
@@ -78,7 +78,7 @@ def audit_outcomes(request: AuditOptions, table: Table) -> Audit:
     return run_audit(request, table)
 
 
-def read_labelled(request: AuditOptions, audit: Audit) -> Labelled:
+def read_labelled(request: AuditRequest, audit: Audit) -> Labelled:
     """From an audit of the outcomes alone, which has checked the columns and their values."""
     plan, table = audit.plan, audit.table
     states = _meanings(table, plan.decision, state_reader(plan.spec.decision, State.INVALID))
@@ -167,7 +167,7 @@ def _meanings(table: Table, field: Field, read: Callable[..., Any]) -> NDArray[A
     return np.array([read(value) for value in (*values, None)], object)[codes]
 
 
-def _check_outcomes(request: AuditOptions, outcome: str, good: Mask) -> None:
+def _check_outcomes(request: AuditRequest, outcome: str, good: Mask) -> None:
     if len(good) < LEAST_ROWS:
         raise InputError(
             f"{len(good):,} rows have a {outcome}, which is too few to fit, tune and test a "
@@ -191,13 +191,13 @@ def audit_split(labelled: Labelled, rows: Indexes, scores: Floats, decided: Mask
 
 def audit_decisions(
     frame: pd.DataFrame,
-    request: AuditOptions,
+    request: AuditRequest,
     good: Mask,
     decided: Mask,
     codes: Sequence[str],
     amend: Callable[[Spec, Comparison], Comparison] | None = None,
 ) -> Audit:
-    own = AuditOptions(
+    own = AuditRequest(
         request.facets,
         decision=_DECISION,
         favorable="1",

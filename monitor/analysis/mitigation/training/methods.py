@@ -52,20 +52,20 @@ class Mitigation:
 class Experiment:
     """It never reads the test split."""
 
-    sample: Dataset
+    dataset: Dataset
     learner: Learner
     settings: Settings
 
     def fit(self, training: Training, inputs: Inputs | None = None) -> Model:
-        inputs = inputs or self.sample.inputs
+        inputs = inputs or self.dataset.inputs
         fitted = self.learner.fit(inputs.held(training.values), training.good, training.weights)
-        plan, label = self.sample.labelled.plan, self.learner.favorable_label
+        plan, label = self.dataset.labelled.plan, self.learner.favorable_label
         return Model(fitted, inputs, plan, label, self.settings.cutoff)
 
     @cached_property
     def unmitigated(self) -> Mitigation:
-        labelled, rows = self.sample.labelled, self.sample.splits.train
-        values = self.sample.values.iloc[rows].reset_index(drop=True)
+        labelled, rows = self.dataset.labelled, self.dataset.splits.train
+        values = self.dataset.values.iloc[rows].reset_index(drop=True)
         training = Training(values, labelled.good[rows], labelled.cells(rows))
         return Mitigation(self.fit(training), training)
 
@@ -77,23 +77,23 @@ class Experiment:
 
     @cached_property
     def search(self) -> CutoffSearch:
-        sample, rows, model = self.sample, self.sample.splits.tune, self.base.model
-        scores = model.score_inputs(sample.values.iloc[rows])
-        good, objective = sample.labelled.good[rows], self.settings.objective
-        return search_cutoffs(scores, good, sample.codes[rows], objective, current=model.cutoff)
+        dataset, rows, model = self.dataset, self.dataset.splits.tune, self.base.model
+        scores = model.score_inputs(dataset.values.iloc[rows])
+        good, objective = dataset.labelled.good[rows], self.settings.objective
+        return search_cutoffs(scores, good, dataset.codes[rows], objective, current=model.cutoff)
 
     def tuned(self, models: Sequence[Model]) -> Contrast:
-        sample, rows = self.sample, self.sample.splits.tune
-        values, groups = sample.values.iloc[rows], sample.labelled.groups.iloc[rows]
+        dataset, rows = self.dataset, self.dataset.splits.tune
+        values, groups = dataset.values.iloc[rows], dataset.labelled.groups.iloc[rows]
         decisions = [model.decide(model.score_inputs(values), groups) for model in models]
-        good, objective = sample.labelled.good[rows], self.settings.objective
-        return contrast(decisions, good, sample.codes[rows], self.search.judged, objective)
+        good, objective = dataset.labelled.good[rows], self.settings.objective
+        return contrast(decisions, good, dataset.codes[rows], self.search.judged, objective)
 
 
 def drop(experiment: Experiment) -> Mitigation | str:
-    inputs, training = experiment.sample.inputs, experiment.base.training
+    inputs, training = experiment.dataset.inputs, experiment.base.training
     names = [
-        n for n in inputs.columns if n in (*experiment.sample.names, *experiment.settings.drop)
+        n for n in inputs.columns if n in (*experiment.dataset.names, *experiment.settings.drop)
     ]
     if not names:
         return "no facet is a feature, and no proxy is named to drop"
@@ -114,9 +114,9 @@ def reweight(experiment: Experiment) -> Mitigation:
 
 
 def smote(experiment: Experiment) -> Mitigation:
-    plain, sample = experiment.unmitigated.training, experiment.sample
-    coded = [r.column for r in sample.labelled.plan.facets.values() if not r.bands]
-    categorical = [frame_column(plain.values, n) for n in coded if n in sample.inputs.columns]
+    plain, dataset = experiment.unmitigated.training, experiment.dataset
+    coded = [r.column for r in dataset.labelled.plan.facets.values() if not r.bands]
+    categorical = [frame_column(plain.values, n) for n in coded if n in dataset.inputs.columns]
     made, like = preprocessing.smote(
         plain.values, plain.cells, plain.good, categorical, experiment.settings.seed
     )
@@ -135,7 +135,7 @@ def relabel(experiment: Experiment) -> Mitigation | str:
     if min(training.good.sum(), (~training.good).sum()) < _FOLDS:
         return "the training split has too few rows with one of the outcomes"
     scores = _out_of_fold(experiment, training)
-    real = len(experiment.sample.splits.train)
+    real = len(experiment.dataset.splits.train)
     pull = preprocessing.pulls(training.cells, scores[:real] >= cutoff)
     tried = [replace(base, setting="no margin did clearly better than none", note="")]
     for margin in _MARGINS:
@@ -174,7 +174,7 @@ MITIGATIONS: dict[
 def _shifted(experiment: Experiment, frontier: Frontier) -> Mitigation | str:
     if not has_scores(experiment.base.model.estimator):
         return _NO_SCORES
-    best, names = frontier.best, list(experiment.sample.names.values())
+    best, names = frontier.best, list(experiment.dataset.names.values())
     cutoffs = {
         tuple(None if code < 0 else own[code] for own, code in zip(names, cell, strict=True)): at
         for cell, at in best.cutoffs.items()

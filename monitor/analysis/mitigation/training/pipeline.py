@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from monitor.analysis.audit import counterfactuals
-from monitor.analysis.audit.options import AuditOptions
+from monitor.analysis.audit.request import AuditRequest
 from monitor.analysis.audit.run import Audit
 from monitor.analysis.mitigation.training.extra import library
 from monitor.analysis.mitigation.training.inputs import infer_inputs, unusable
@@ -49,11 +49,11 @@ class Flips:
 
 
 def flip(experiment: Experiment) -> Flips:
-    sample, model, rows = experiment.sample, experiment.base.model, experiment.sample.splits.test
-    labelled, values = sample.labelled, sample.values.iloc[rows].reset_index(drop=True)
-    read = [facet for facet in sample.names if facet in sample.inputs.columns]
-    others = [name for name in sample.inputs.columns if name not in read]
-    unread = labelled.written[[facet for facet in sample.names if facet not in read]]
+    dataset, model, rows = experiment.dataset, experiment.base.model, experiment.dataset.splits.test
+    labelled, values = dataset.labelled, dataset.values.iloc[rows].reset_index(drop=True)
+    read = [facet for facet in dataset.names if facet in dataset.inputs.columns]
+    others = [name for name in dataset.inputs.columns if name not in read]
+    unread = labelled.written[[facet for facet in dataset.names if facet not in read]]
     frame = values.join(unread.iloc[rows].reset_index(drop=True))
 
     def predict(frame: pd.DataFrame) -> Floats:
@@ -68,8 +68,8 @@ def flip(experiment: Experiment) -> Flips:
         counterfactuals.Predictor(frame, predict).amend if read else None,
     )
     scores = {
-        facet: model.score_inputs(_swapped(values, facet, sample.codes[rows, index]))
-        for index, facet in enumerate(sample.names)
+        facet: model.score_inputs(_swapped(values, facet, dataset.codes[rows, index]))
+        for index, facet in enumerate(dataset.names)
         if facet in read
     }
     return Flips(audit, scores)
@@ -106,7 +106,7 @@ def pipeline_methods(rebalance: str | None) -> list[str]:
 
 
 def run_pipeline(
-    request: AuditOptions,
+    request: AuditRequest,
     table: Table,
     modelling: Modelling,
     settings: Settings,
@@ -117,10 +117,10 @@ def run_pipeline(
     data = audit_outcomes(request, table)
     labelled, table = read_labelled(request, data), data.table
     settings = replace(settings, drop=named_columns(settings.drop, table, request.option("drop")))
-    sample, notes = _sample(labelled, table, modelling, settings)
-    estimator = build_estimator(modelling.model, sample.inputs)
+    dataset, notes = _sample(labelled, table, modelling, settings)
+    estimator = build_estimator(modelling.model, dataset.inputs)
     experiment = Experiment(
-        sample, Learner(estimator, labelled.favorable_label, settings.seed), settings
+        dataset, Learner(estimator, labelled.favorable_label, settings.seed), settings
     )
     with quietly():
         study, flips, proxies = (
@@ -167,25 +167,25 @@ def _sample(
 
 def proxy_view(experiment: Experiment, table: Table) -> Proxies:
     """Association is a fact about all the rows. Importance is measured on the test split."""
-    sample, settings = experiment.sample, experiment.settings
-    tested = sample.labelled.positions[sample.splits.test]
+    dataset, settings = experiment.dataset, experiment.settings
+    tested = dataset.labelled.positions[dataset.splits.test]
 
     def explain(hashes: NDArray[np.int64], _: Sequence[Groups]) -> Attributions:
         positions = row_positions(hashes)
         chosen = np.flatnonzero(np.isin(positions, tested))[:_MOST_EXPLAINED]
-        rows = sample.values.iloc[np.searchsorted(sample.labelled.positions, positions[chosen])]
+        rows = dataset.values.iloc[np.searchsorted(dataset.labelled.positions, positions[chosen])]
         background = experiment.unmitigated.training.values
         values = np.full((len(hashes), rows.shape[1]), np.nan)
         if len(chosen):
             score = experiment.base.model.score_inputs
             values[chosen] = shapley_values(score, rows, background, settings.seed)
-        by_feature = dict(zip(sample.inputs.columns, values.T, strict=True))
+        by_feature = dict(zip(dataset.inputs.columns, values.T, strict=True))
         return Attributions(by_feature, np.ones(len(hashes)))
 
-    request = sample.labelled.request
+    request = dataset.labelled.request
     return table_proxies(
-        AuditOptions(request.facets, as_flags=request.as_flags),
-        ProxyOptions(sample.inputs.columns, person=settings.person, as_flags=request.as_flags),
+        AuditRequest(request.facets, as_flags=request.as_flags),
+        ProxyOptions(dataset.inputs.columns, person=settings.person, as_flags=request.as_flags),
         table,
         explain,
     )
@@ -196,9 +196,9 @@ def baseline_frame(study: Study, column: str, values: Sequence[object]) -> pd.Da
 
     `values` is what to write for a favorable decision, and for an unfavorable one.
     """
-    sample = study.experiment.sample
-    rows = sample.labelled.written.iloc[sample.splits.test].reset_index(drop=True)
-    if (taken := find_column(column, rows.columns)) == sample.labelled.plan.decision.column:
+    dataset = study.experiment.dataset
+    rows = dataset.labelled.written.iloc[dataset.splits.test].reset_index(drop=True)
+    if (taken := find_column(column, rows.columns)) == dataset.labelled.plan.decision.column:
         rows = rows.drop(columns=taken)  # the model learned past decisions, and takes their place
     elif taken:
         raise InputError(

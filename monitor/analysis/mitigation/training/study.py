@@ -67,7 +67,7 @@ class Study:
 
 
 def run_study(experiment: Experiment) -> Study:
-    settings, splits = experiment.settings, experiment.sample.splits
+    settings, splits = experiment.settings, experiment.dataset.splits
     if "smote" in settings.methods:
         library("imblearn")  # before the slow part
     found: dict[str, Mitigation | str] = {UNMITIGATED: experiment.unmitigated}
@@ -79,7 +79,7 @@ def run_study(experiment: Experiment) -> Study:
     skipped = {method: why for method, why in found.items() if isinstance(why, str)}
     if settings.choose in skipped:
         raise InputError(
-            f"{experiment.sample.labelled.request.option('choose')} is {settings.choose}, but "
+            f"{experiment.dataset.labelled.request.option('choose')} is {settings.choose}, but "
             f"{skipped[settings.choose]}. Choose another method."
         )
     chosen = settings.choose or _best(experiment, mitigations)
@@ -87,7 +87,7 @@ def run_study(experiment: Experiment) -> Study:
     trials = {split: _trial(experiment, mitigations, rows) for split, rows in reported.items()}
     summary = [
         {"method": method, "split": split, "chosen": method == chosen}
-        | _figures(trials[split], method, experiment.sample.labelled.good[rows], mitigation)
+        | _figures(trials[split], method, experiment.dataset.labelled.good[rows], mitigation)
         | _about(experiment, mitigation, bool(trials[split].contrast.constant[index]))
         for split, rows in reported.items()
         for index, (method, mitigation) in enumerate(mitigations.items())
@@ -104,13 +104,13 @@ def _best(experiment: Experiment, mitigations: Mapping[str, Mitigation]) -> str:
 
 
 def _trial(experiment: Experiment, mitigations: Mapping[str, Mitigation], rows: Indexes) -> Trial:
-    sample, labelled = experiment.sample, experiment.sample.labelled
-    values, groups = sample.values.iloc[rows], labelled.groups.iloc[rows]
+    dataset, labelled = experiment.dataset, experiment.dataset.labelled
+    values, groups = dataset.values.iloc[rows], labelled.groups.iloc[rows]
     scores = {method: own.model.score_inputs(values) for method, own in mitigations.items()}
     decisions = {m: own.model.decide(scores[m], groups) for m, own in mitigations.items()}
     audits = {m: audit_split(labelled, rows, scores[m], decisions[m]) for m in mitigations}
     judged, objective = experiment.search.judged, experiment.settings.objective
-    good, codes = labelled.good[rows], sample.codes[rows]
+    good, codes = labelled.good[rows], dataset.codes[rows]
     return Trial(
         scores, decisions, audits, contrast([*decisions.values()], good, codes, judged, objective)
     )
@@ -144,7 +144,7 @@ def _figures(trial: Trial, method: str, good: Mask, mitigation: Mitigation) -> R
 
 
 def _about(experiment: Experiment, mitigation: Mitigation, constant: bool) -> Record:
-    reads = any(name in experiment.sample.names for name in mitigation.model.inputs.varying)
+    reads = any(name in experiment.dataset.names for name in mitigation.model.inputs.varying)
     return {
         "setting": mitigation.setting or None,
         "uses_facet": reads or bool(mitigation.model.cutoffs),
@@ -194,7 +194,7 @@ def _too_small(study: Study) -> Iterator[Finding]:
 
 
 def _suspicious(study: Study) -> Iterator[Finding]:
-    option = study.experiment.sample.labelled.request.option
+    option = study.experiment.dataset.labelled.request.option
     plain, chosen = study.tested(UNMITIGATED), study.tested(study.chosen)
     if (plain["auc"] or 0) >= _TOO_GOOD and plain["rows"] >= _BEYOND_LUCK:
         yield Finding(
@@ -220,8 +220,8 @@ def _suspicious(study: Study) -> Iterator[Finding]:
 
 
 def _left_out(study: Study) -> Iterator[Finding]:
-    judged, sample = study.experiment.search.judged, study.experiment.sample
-    for index, (facet, names) in enumerate(sample.names.items()):
+    judged, dataset = study.experiment.search.judged, study.experiment.dataset
+    for index, (facet, names) in enumerate(dataset.names.items()):
         if small := sum((index, code) not in judged for code in range(1, len(names))):
             yield Finding(
                 "unknown",
@@ -229,7 +229,7 @@ def _left_out(study: Study) -> Iterator[Finding]:
                 f"To steer it, a group and its reference each need {MIN_ROWS} tuning rows and, for "
                 "a metric of errors, a few of each outcome. Check their metrics one by one.",
             )
-        if unknown := int((sample.codes[:, index] < 0).sum()):
+        if unknown := int((dataset.codes[:, index] < 0).sum()):
             yield Finding(
                 "unknown",
                 f"{facet} is unknown in {counted(unknown, 'row')}.",

@@ -47,7 +47,7 @@ def discovery(context: Context) -> PageSection | None:
 
 
 def _percents(lead: Lead) -> list[str]:
-    return [wording.percent(rate.hits / rate.n) for rate in lead.counts]
+    return [wording.percent(rate.value) for rate in lead.counts]
 
 
 def _table(measure: Measure, ranked: Sequence[Sightings], windows: int | None) -> PageTable:

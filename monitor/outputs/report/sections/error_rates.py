@@ -75,4 +75,4 @@ def _row(context: Context, name: Cell, counts: Confusion, pair: Comparison) -> l
 def _rate(rate: Rate, *, inferred: bool) -> Cell:
     if not rate.n:
         return Cell("no such outcomes", words=True)
-    return Cell(wording.percent(rate.hits / rate.n), "" if inferred else rate_interval(rate))
+    return Cell(wording.percent(rate.value), "" if inferred else rate_interval(rate))

@@ -134,7 +134,7 @@ def _counts(rate: Rate, share: str = "", *, inferred: bool = False) -> list[Cell
     return [
         Cell(wording.count(rate.n), share),
         Cell(wording.count(rate.hits)),
-        Cell(wording.percent(rate.hits / rate.n), "" if inferred else rate_interval(rate)),
+        Cell(wording.percent(rate.value), "" if inferred else rate_interval(rate)),
     ]
 
 

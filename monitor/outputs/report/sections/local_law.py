@@ -98,7 +98,7 @@ def _table(
             Cell(wording.count(rate.n)),
             Cell(wording.count(rate.hits)),
             Cell(
-                wording.percent(rate.hits / rate.n),
+                wording.percent(rate.value),
                 _range(scores, ranking.facet, label, min_cell),
             ),
             ranking.ratio(label),

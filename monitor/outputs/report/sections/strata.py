@@ -89,7 +89,7 @@ def _rate(rate: Rate | None) -> Cell:
         return SUPPRESSED
     if not rate.n:
         return Cell("none", words=True)
-    return Cell(wording.percent(rate.hits / rate.n), f"of {wording.count(rate.n)}")
+    return Cell(wording.percent(rate.value), f"of {wording.count(rate.n)}")
 
 
 def _reversal(pooled: Pooled, column: str) -> Iterator[Finding]:

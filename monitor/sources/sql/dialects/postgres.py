@@ -1,5 +1,6 @@
 """Postgres, 14 or later."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import BIT
+from sqlalchemy.dialects.postgresql import BIT, array
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.sql import quoted_name
 
@@ -59,7 +60,7 @@ _INDEXES = sa.text("""
 
 
 class Postgres(Dialect):
-    supports_grouping_sets = supports_filter = supports_arrays = has_non_finite_numbers = True
+    supports_grouping_sets = supports_filter = has_non_finite_numbers = True
     earliest_time = "'-infinity'"
 
     @contextmanager
@@ -155,6 +156,21 @@ class Postgres(Dialect):
 
     def in_zone(self, moment: Expression, zone: ZoneInfo) -> Expression:
         return sa.func.timezone(zone.key, moment)
+
+    def bucket(self, moment: Expression, starts: Sequence[datetime]) -> Expression:
+        return sa.func.width_bucket(moment, array(starts)) - 1
+
+    def element(self, values: Sequence[int], index: Expression) -> Expression:
+        return sa.Grouping(array(values))[index + 1]
+
+    def by_window(
+        self, connection: sa.Connection, rows: sa.Subquery
+    ) -> Iterator[tuple[int, Sequence[Sequence[Any]]]]:
+        """As one JSON array for each column, which is far cheaper to decode."""
+        at, *columns = rows.c
+        arrays = [as_text(sa.func.json_agg(column)) for column in columns]
+        for index, *texts in connection.execute(sa.select(at, *arrays).group_by(at).order_by(at)):
+            yield index, [json.loads(text) for text in texts]
 
     def fenced(self, rows: sa.Select[Any]) -> sa.Subquery:
         """A subquery that the planner won't merge into its parent.

@@ -35,7 +35,7 @@ Favorable = str | list[str] | None  # a value, a rule, or several values
 
 
 @dataclass(frozen=True)
-class AuditOptions:
+class AuditRequest:
     facets: Mapping[str, str | None]  # each column, with its reference
     decision: str | None = None
     favorable: Favorable = None
@@ -94,7 +94,7 @@ class AuditOptions:
         return self.option(name) + detail + " reference" * (key == "reference")
 
 
-def open_file(path: Path, request: AuditOptions) -> Table:
+def open_file(path: Path, request: AuditRequest) -> Table:
     """The columns that are asked about help to find a header under a title."""
     settings = validated(FileFormat, dict(request.file_format), request.place).model_dump()
     inputs = [
@@ -107,7 +107,7 @@ def open_file(path: Path, request: AuditOptions) -> Table:
     return open_table(path.expanduser(), ReadOptions(place="--", **settings), expected=expected)
 
 
-def check_complete(request: AuditOptions, table: Table, *, binary_only: bool = False) -> None:
+def check_complete(request: AuditRequest, table: Table, *, binary_only: bool = False) -> None:
     """That there are facets and something to compare them on, in columns that the table has."""
     option = request.option
     if not (column := request.decision or request.outcome):
@@ -118,15 +118,17 @@ def check_complete(request: AuditOptions, table: Table, *, binary_only: bool = F
         raise InputError(
             f"{option('counterfactual')} flips one attribute. Audit one facet with it."
         )
-    _check_pairs(request)
+    check_pairs(request)
     check_columns(request, table)
     said = request.favorable or (request.outcome_favorable and not request.decision)
     if request.kind == "binary" and not said:
         raise ask_for_favorable(request, table, column, binary_only=binary_only)
 
 
-def check_columns(request: AuditOptions, table: Table) -> None:
+def check_columns(request: AuditRequest, table: Table) -> None:
     for option, name in request.columns:
+        if not isinstance(name, str):
+            raise InputError(f"{option} is not a column's name. Write a single value, as text.")
         if not find_column(name, table.columns):
             raise InputError(
                 f"{option} is {quoted(name)}, but {table.name} has no such column. "
@@ -135,7 +137,7 @@ def check_columns(request: AuditOptions, table: Table) -> None:
 
 
 def ask_for_favorable(
-    request: AuditOptions, table: Table, name: str, *, binary_only: bool = False
+    request: AuditRequest, table: Table, name: str, *, binary_only: bool = False
 ) -> InputError:
     """Which value is good for the person can't be guessed: 1 may mean approved, or fraud."""
     column = find_column(name, table.columns) or name
@@ -150,7 +152,7 @@ def ask_for_favorable(
     )
 
 
-def as_spec(request: AuditOptions) -> Spec:
+def as_spec(request: AuditRequest) -> Spec:
     """With no decision, the outcome stands in for it, and only metrics of the data are chosen."""
     favorable_outcome = request.outcome_favorable or request.favorable
     decision = {
@@ -183,7 +185,7 @@ def as_spec(request: AuditOptions) -> Spec:
     return spec if request.decision else _of_the_data_alone(spec, request)
 
 
-def as_policy(request: AuditOptions, spec: Spec) -> Policy:
+def as_policy(request: AuditRequest, spec: Spec) -> Policy:
     def place(location: Location) -> str:
         return request.place(location or ("limits",))
 
@@ -195,7 +197,7 @@ def as_policy(request: AuditOptions, spec: Spec) -> Policy:
     return policy
 
 
-def _check_pairs(request: AuditOptions) -> None:
+def check_pairs(request: AuditRequest) -> None:
     """Options that depend on each other, which the spec would report by its own keys."""
     option = request.option
     if request.kind in ("categories", "number"):
@@ -218,7 +220,7 @@ def _check_pairs(request: AuditOptions) -> None:
                 )
 
 
-def _of_the_data_alone(spec: Spec, request: AuditOptions) -> Spec:
+def _of_the_data_alone(spec: Spec, request: AuditRequest) -> Spec:
     usable = [c for c, m in METRICS.items() if "decision" not in m.inputs and c not in OPT_IN]
     for code in spec.metrics:
         if code not in usable and ":" not in code:
