@@ -130,6 +130,7 @@ def test_an_error_names_the_argument(loans, arguments, named):
     assert "--" not in str(raised.value)
 
 
+@pytest.mark.filterwarnings("ignore:The .future.infer_string. option is deprecated")
 def test_a_reason_is_plain_text(loans):
     with pd.option_context("future.infer_string", False):
         reasons = monitor.audit(loans, **DECIDED).frame["reason"].dropna()

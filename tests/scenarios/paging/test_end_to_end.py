@@ -235,10 +235,9 @@ def test_a_store_outage_resolves_nothing_and_a_fix_after_it_does(stack):
             stack.wait_until("absent(biasmon_alert_firing)")
             # This page takes several evaluations with no gauges, and then Alertmanager's wait.
             webhook, down = stack.notified(None, "exporter", "firing")
-            assert (webhook, down["commonLabels"]["alertname"]) == (
-                "/fallback/pages",
-                "BiasmonExporterDown",
-            )
+            # Prometheus repeats resolved alerts for 15 minutes, so one from its start may be here.
+            firing = [a["labels"]["alertname"] for a in down["alerts"] if a["status"] == "firing"]
+            assert (webhook, firing) == ("/fallback/pages", ["BiasmonExporterDown"])
             held = [a for a in stack.alertmanager.alerts() if a["labels"]["topic"] == "fairness"]
             assert summaries({"alerts": held}) == summaries(page)
         finally:
