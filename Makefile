@@ -32,7 +32,8 @@ install: $(UV)
 test: servers
 	$(PYTEST)
 
-test-full: servers
+test-full: install-dev
+	@.venv/bin/python scripts/install-servers --full $(UV)
 	$(PYTEST) -m ''
 
 lint: install-dev

@@ -87,6 +87,32 @@ def running(
             process.wait()
 
 
+@contextmanager
+def serving(
+    name: str,
+    argv: Sequence[str | Path],
+    directory: Path,
+    port: int,
+    answers: Callable[[], object],
+    env: Mapping[str, str] | None = None,
+) -> Iterator[None]:
+    """Runs a server whose data is of no value, from when it answers until it is killed."""
+    log_path = directory / "log"
+    with running(argv, log_path, env, directory) as process:
+
+        def is_up() -> object:
+            if process.poll() is not None:
+                raise RuntimeError(f"{name} exited:\n{log_path.read_text()[-4000:]}")
+            socket.create_connection(("127.0.0.1", port), timeout=10).close()
+            return answers()
+
+        try:
+            wait_for(is_up, f"{name} to answer", timeout=300)
+            yield
+        finally:
+            _signal_group(process, signal.SIGKILL)
+
+
 def _signal_group(process: subprocess.Popen[bytes], number: signal.Signals) -> None:
     # macOS answers "not permitted" when only zombies are left in the group.
     with suppress(ProcessLookupError, PermissionError):

@@ -11,6 +11,9 @@ from pathlib import Path
 from tests.paths import ROOT
 
 CONDA_PREFIX = ROOT / ".tools" / "servers"
+TRINO_HOME = CONDA_PREFIX / "opt" / "trino-server"
+# Apart from .venv, where it would overwrite pyspark-client, which is all that a user needs.
+SPARK_HOME = ROOT / ".tools" / "spark" / "pyspark"
 
 _DEBIAN_NAMES = {"alertmanager": "prometheus-alertmanager"}
 
@@ -19,7 +22,9 @@ def program(name: str) -> str:
     """The program's absolute path. A missing program fails the test; it never skips it."""
     path = find_program(name)
     if path is None:
-        raise FileNotFoundError(f"{name} is not installed. Run `make test`, which installs it.")
+        raise FileNotFoundError(
+            f"{name} is not installed. Run `make test` or, for a slow test, `make test-full`."
+        )
     return path
 
 
