@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
+from typing import Annotated
 
 import typer
 from rich.console import RenderableType
@@ -17,17 +18,23 @@ from monitor.core.results import Record
 def check(
     config_path: ConfigPath = DEFAULT_CONFIG,
     monitor: Monitors = None,
+    offline: Annotated[
+        bool,
+        typer.Option("--offline", help="Only the configuration: no source, store or secret."),
+    ] = False,
     style: Formatting = Format.TABLE,
 ) -> None:
     """Verify the configuration, columns, values, joins and indexes. Nothing is written."""
     from monitor.config import BrokenMonitor, load_config
-    from monitor.onboarding.check import check_monitor, check_store
+    from monitor.onboarding.check import check_monitor, check_offline, check_store
     from monitor.onboarding.note import CheckNote
 
     config = load_config(config_path)
-    notes: list[tuple[str | None, CheckNote]] = [(None, check_store(config))]
+    notes: list[tuple[str | None, CheckNote]] = [(None, check_store(config, offline=offline))]
     for entry in config.select(monitor):
-        if isinstance(entry, BrokenMonitor):
+        if offline:
+            notes += [(entry.name, note) for note in check_offline(entry)]
+        elif isinstance(entry, BrokenMonitor):
             notes.append((entry.name, CheckNote.of("config", entry.error)))
         else:
             notes += [(entry.name, note) for note in check_monitor(entry)]

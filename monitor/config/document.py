@@ -4,28 +4,30 @@ import copy
 import math
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
-from charset_normalizer import from_bytes
 
 from monitor.core import caps
 from monitor.core.errors import InputError
 from monitor.core.settings import Location
 
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_NOTHING = {"", "~", "null"}
+NULL = object()  # `null` written out, which removes a default. A key left blank has None.
+_NOTHING = {"": None, "~": NULL, "null": NULL}
 
 _REFERENCE = re.compile(r"\$(\$)?\{(\w+)(?::-([^}]*))?\}")
 
 
 @dataclass
 class Document:
-    """A YAML file as dicts, lists, text and None."""
+    """A YAML file as dicts, lists, text, None and NULL."""
 
     name: str
+    size: int  # in bytes
     root: Any = None
     lines: dict[Location, int] = field(default_factory=dict)
     repeated_keys: list[tuple[Location, int]] = field(default_factory=list)
@@ -37,11 +39,38 @@ class Document:
         path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location)
         return f"{self.name}:{line}: {path.removeprefix('.') or 'the file'}"
 
+    @property
+    def folder(self) -> Path:
+        return Path(self.name).parent
 
-def read_document(path: Path) -> Document:
-    document = Document(str(path))
+    def refuse_repeats(self, among: Callable[[Location], bool]) -> None:
+        for location, first_line in self.repeated_keys:
+            if among(location):
+                raise InputError(
+                    f"{self.place(location)} is a duplicate of the key on line {first_line}. "
+                    "Keep one of them."
+                )
+
+
+class Part(NamedTuple):
+    """A value, and where it is written."""
+
+    document: Document
+    at: Location
+    value: Any
+
+    def place(self, keys: Location) -> str:
+        return self.document.place((*self.at, *keys))
+
+    def refuse_repeats(self) -> None:
+        self.document.refuse_repeats(lambda location: location[: len(self.at)] == self.at)
+
+
+def read_document(path: Path, included_at: str | None = None) -> Document:
+    content = _read_bytes(path, included_at)
+    document = Document(str(path), len(content))
     try:
-        if node := yaml.compose(_read_text(path), Loader=_Composer):  # type: ignore[arg-type]
+        if node := yaml.compose(_decoded(content, path), Loader=_Composer):  # type: ignore[arg-type]
             document.root = _value(node, (), document, {})
     except _NotPlainError as error:
         problem, mark = error.args
@@ -64,20 +93,27 @@ def read_document(path: Path) -> Document:
     return document
 
 
-def _read_text(path: Path) -> str:
+def _read_bytes(path: Path, included_at: str | None) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(caps.CONFIG_BYTES + 1)
     except OSError as error:
-        raise InputError(
-            f"Can't read the configuration {path}: {error.strerror}. Name the file with --config, "
-            "or draft one with `biasmon init`."
-        ) from None
+        fix = "Name the file with --config, or draft one with `biasmon init`."
+        fix = f"Make it readable, or remove {included_at}." if included_at else fix
+        raise InputError(f"Can't read the configuration {path}: {error.strerror}. {fix}") from None
     if len(content) > caps.CONFIG_BYTES:
         raise InputError(
             f"{path} is larger than the limit of {caps.CONFIG_BYTES:,} bytes. Split the monitors "
-            "over several files, each with its own store."
+            "over several configurations, each with its own store."
         )
+    return content
+
+
+def _decoded(content: bytes, path: Path) -> str:
+    if content.isascii() and b"\0" not in content:
+        return content.decode()
+    from charset_normalizer import from_bytes  # slow to import
+
     # Judged as prose, as it is by default, some UTF-8 would pass for Windows-1252.
     fits = from_bytes(content, threshold=math.inf, cp_isolation=["utf_8", "utf_16", "cp1252"])
     if not fits:
@@ -135,7 +171,7 @@ class _Composer(yaml.composer.Composer, yaml.resolver.BaseResolver):
 def _value(node: yaml.Node, at: Location, document: Document, seen: dict[int, Any]) -> Any:
     """A node as plain values, noting their lines. An alias shares what its anchor has in `seen`."""
     if isinstance(node, yaml.ScalarNode):
-        return None if not node.style and node.value in _NOTHING else node.value
+        return node.value if node.style else _NOTHING.get(node.value, node.value)
     if id(node.value) not in seen:
         build = _sequence if isinstance(node, yaml.SequenceNode) else _mapping
         seen[id(node.value)] = build(node, at, document, seen)
@@ -166,6 +202,10 @@ def _mapping(node: yaml.Node, at: Location, document: Document, seen: dict[int, 
     return own
 
 
+class UnsetVariableError(InputError):
+    """What is written may be right, but this environment can't fill it in."""
+
+
 def expand(text: str, place: str) -> str:
     """The text with environment variables filled in. `$${NAME}` stays as `${NAME}`."""
 
@@ -175,7 +215,7 @@ def expand(text: str, place: str) -> str:
             return match[0][1:]
         found = os.environ.get(name) or default
         if found is None:
-            raise InputError(
+            raise UnsetVariableError(
                 f"{place} uses the environment variable {name}, which is not set. Set it, or "
                 "write the value in the file."
             )

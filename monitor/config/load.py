@@ -1,127 +1,143 @@
-"""From a YAML file to validated monitors, each standing or falling alone."""
+"""From YAML files to validated monitors, each standing or falling alone."""
 
 import logging
+import os
 import threading
-from collections import Counter
-from functools import partial
+from collections import defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from monitor.config.document import Document, expand, read_document
+from monitor.config.defaults import Merged, generic
+from monitor.config.document import Part, UnsetVariableError, expand, read_document
+from monitor.config.include import ConfigFiles
 from monitor.config.monitor import BrokenMonitor, Config, Monitor
 from monitor.config.policy import Policy
 from monitor.config.problems import validated
 from monitor.core.errors import InputError
 from monitor.core.logs import log
-from monitor.core.settings import KeyProblemError, Location, Name, Section
+from monitor.core.settings import KeyProblemError, Location, Section
 from monitor.core.wording import quoted
+from monitor.metrics.facet import PLACES
 
-
-class _File(Section):
-    store: Name | None = None
-    store_schema: Name | None = None
-    monitors: list[Any]
+_Section = TypeVar("_Section", bound=Section)
+_TABLES = ("source", "attributes", "outcome")
+# These are expanded on use, so the exporter and the DAG parser need no source credentials.
+_URLS = {(table, "url") for table in _TABLES}
+_PATHS = {
+    *((table, "path") for table in _TABLES),
+    *(("facets", "*", "bisg", "census", key) for key in ("surnames", *PLACES)),
+    ("alerts", "drift", "baseline", "path"),
+}
 
 
 def load_config(path: Path) -> Config:
-    """Read a configuration. A fault outside any one monitor raises; others go in `broken`."""
-    document = read_document(path)
-    if not isinstance(document.root, dict):
-        raise InputError(
-            f"{path} has no 'monitors:' list. Add one, or draft the file with `biasmon init`."
-        )
-    _refuse_repeats(document, [key for key in document.repeated_keys if len(key[0]) < 3])
-    file = validated(_File, document.root, document.place)
-    entries = [_load_monitor(raw, document, ("monitors", i)) for i, raw in enumerate(file.monitors)]
-    uses = Counter(entry.name for entry in entries)
-    entries = [_named_twice(entry) if uses[entry.name] > 1 else entry for entry in entries]
+    """Read a configuration. A fault in the main file raises, unless it is in one monitor.
+
+    Other faults go in `broken`, under the name of the monitor or of the included file.
+    """
+    return _load(ConfigFiles(path))
+
+
+def _load(files: ConfigFiles) -> Config:
+    keys, found = files.read()
+    written = [parts for parts in found if isinstance(parts, list)]
+    entries = [_load_monitor(parts, files) for parts in written]
+    namesakes = defaultdict(list)
+    for entry, parts in zip(entries, written, strict=True):
+        namesakes[entry.name].append(parts[-1])
+    entries = [
+        _unless_named_twice(entry, parts[-1], namesakes[entry.name])
+        for entry, parts in zip(entries, written, strict=True)
+    ]
     return Config(
-        path=path,
-        store=file.store,
-        store_schema=file.store_schema and expand(file.store_schema, f"{path}: store_schema"),
+        path=files.path,
+        store=keys.store,
+        store_schema=keys.store_schema,
         monitors=tuple(entry for entry in entries if isinstance(entry, Monitor)),
-        broken=tuple(entry for entry in entries if isinstance(entry, BrokenMonitor)),
+        broken=tuple(entry for entry in (*entries, *found) if isinstance(entry, BrokenMonitor)),
     )
 
 
 def with_policy(monitor: Monitor, path: Path) -> Monitor:
     """The monitor under the `alerts` section in a file, which may leave out that heading."""
     document = read_document(path)
-    _refuse_repeats(document, document.repeated_keys)
-    headed = isinstance(document.root, dict) and list(document.root) == ["alerts"]
-    raw, at = (document.root["alerts"], ("alerts",)) if headed else (document.root, ())
-    policy = validated(Policy, _expanded(raw, document, at), partial(_place_under, document, at))
+    part = Part(document, (), document.root)
+    part.refuse_repeats()
+    if isinstance(document.root, dict) and list(document.root) == ["alerts"]:
+        part = Part(document, ("alerts",), document.root["alerts"])
+    policy = _settings(Policy, Merged.of([part]), path.parent)
     try:
-        policy.check_against(monitor, at)
+        policy.check_against(monitor, ())
     except KeyProblemError as problem:
-        raise InputError(f"{document.place(problem.location)} {problem}") from None
+        raise InputError(f"{part.place(problem.location)} {problem}") from None
     return monitor.model_copy(update={"alerts": policy})
 
 
-def _load_monitor(raw: Any, document: Document, at: Location) -> Monitor | BrokenMonitor:
-    place = partial(_place_under, document, at)
+def _load_monitor(parts: list[Part], files: ConfigFiles) -> Monitor | BrokenMonitor:
+    merged, folder = Merged.of(parts), files.path.parent
     try:
-        _refuse_repeats(document, [key for key in document.repeated_keys if key[0][:2] == at])
-        monitor = validated(Monitor, _expanded(raw, document, at), place)
+        for part in parts:
+            part.refuse_repeats()
+        return _settings(Monitor, merged, folder).written_at(merged.place, folder)
     except InputError as error:
+        document, at, raw = parts[-1]
+        file = "" if document.name == str(files.path) else f"{files.name_of(Path(document.name))} "
         name = raw.get("name") if isinstance(raw, dict) else None
-        return BrokenMonitor(name if isinstance(name, str) else f"monitors[{at[1]}]", error)
-    return monitor.written_at(place, Path(document.name).parent)
+        return BrokenMonitor(name if isinstance(name, str) else f"{file}monitors[{at[1]}]", error)
 
 
-def _place_under(document: Document, at: Location, keys: Location) -> str:
-    return document.place((*at, *keys))
+def _settings(model: type[_Section], merged: Merged, folder: Path) -> _Section:
+    """Validated, with variables filled in, and with paths that lead from `folder`."""
+    unset: dict[Location, InputError] = {}
+
+    def filled(raw: Any, at: Location) -> Any:
+        if isinstance(raw, dict):
+            return {key: filled(value, (*at, key)) for key, value in raw.items()}
+        if isinstance(raw, list):
+            return [filled(item, (*at, index)) for index, item in enumerate(raw)]
+        if not isinstance(raw, str):
+            return None
+        if "${" in raw and at[:2] not in _URLS:
+            try:
+                raw = expand(raw, merged.place(at))
+            except UnsetVariableError as error:
+                unset[at] = error
+        return _rebased(raw, merged.document(at).folder, folder) if generic(at) in _PATHS else raw
+
+    return validated(model, filled(merged.value, ()), merged.place, unset)
 
 
-def _expanded(raw: Any, document: Document, at: Location) -> Any:
-    if isinstance(raw, dict):
-        return {key: _expanded(value, document, (*at, key)) for key, value in raw.items()}
-    if isinstance(raw, list):
-        return [_expanded(item, document, (*at, index)) for index, item in enumerate(raw)]
-    # The URL is expanded on use, so the exporter and the DAG parser need no source credentials.
-    if isinstance(raw, str) and "${" in raw and at[2:] != ("source", "url"):
-        return expand(raw, document.place(at))
-    return raw
+def _rebased(path: str, written_in: Path, folder: Path) -> str:
+    """As it would be written in `folder`, so that to move a monitor changes no fingerprint."""
+    if written_in == folder or not path.strip() or "://" in path or path.startswith(("/", "~")):
+        return path
+    return Path(os.path.relpath(written_in / path, folder)).as_posix()
 
 
-def _refuse_repeats(document: Document, repeats: list[tuple[Location, int]]) -> None:
-    if repeats:
-        location, first_line = repeats[0]
-        raise InputError(
-            f"{document.place(location)} is a duplicate of the key on line {first_line}. "
-            "Keep one of them."
-        )
-
-
-def _named_twice(entry: Monitor | BrokenMonitor) -> BrokenMonitor:
-    if isinstance(entry, BrokenMonitor):
+def _unless_named_twice(
+    entry: Monitor | BrokenMonitor, own: Part, namesakes: list[Part]
+) -> Monitor | BrokenMonitor:
+    faulty = isinstance(entry, BrokenMonitor) and not isinstance(entry.error, UnsetVariableError)
+    if faulty or len(namesakes) == 1:
         return entry
-    problem = f"is {quoted(entry.name)}, a duplicate of another monitor's. Rename one of them."
-    return BrokenMonitor(entry.name, InputError(f"{entry.place('name')} {problem}"))
+    other = next(part for part in namesakes if part is not own).place(("name",))
+    problem = f"is {quoted(entry.name)}, a duplicate of {other}. Rename one of them."
+    return BrokenMonitor(entry.name, InputError(f"{own.place(('name',))} {problem}"))
 
 
 class WatchedConfig:
-    """While the file is unreadable, the last good configuration stays in force."""
+    """While a file is unreadable, its last good version stays in force."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._lock = path, threading.Lock()
-        self._stamp = self._read_stamp()
-        self._config = load_config(path)
-        self.readable = True
-
-    def _read_stamp(self) -> tuple[int, int, int] | None:
-        try:
-            status = self._path.stat()
-        except OSError:
-            return None
-        return status.st_ino, status.st_mtime_ns, status.st_size
+        self._files, self._lock = ConfigFiles(path), threading.Lock()
+        self._config = _load(self._files)
+        self.readable = True  # the main file; an included one that isn't is listed as broken
 
     def current(self) -> Config:
         with self._lock:
-            if (stamp := self._read_stamp()) != self._stamp:
-                self._stamp = stamp
+            if self._files.changed():
                 try:
-                    self._config, self.readable = load_config(self._path), True
+                    self._config, self.readable = _load(self._files), True
                     log("config_reloaded", monitors=len(self._config.monitors))
                 except InputError as error:
                     self.readable = False

@@ -1,17 +1,20 @@
 """Validation failures, put as sentences that name the place, the value and the fix."""
 
+from collections.abc import Collection, Mapping
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from monitor.config.document import NULL
 from monitor.core.errors import InputError
 from monitor.core.settings import KeyProblemError, Location, Place
 from monitor.core.wording import listed, quoted, suggestion
 
 _Model = TypeVar("_Model", bound=BaseModel)
 _MOST_SHOWN = 4
-_SECRET_KEYS = {"url", "store", "source"}
+_SECRET_KEYS = {"url", "store", "source", "attributes", "outcome"}
+_SELECTORS = {"favorable", "unfavorable", "groups"}
 _FIXES = {
     "model_type": "Write keys and values under it.",
     "dict_type": "Write keys and values under it.",
@@ -26,16 +29,36 @@ _FIXES = {
 }
 
 
-def validated(model: type[_Model], raw: Any, place: Place) -> _Model:
+def validated(
+    model: type[_Model], raw: Any, place: Place, unset: Mapping[Location, InputError] | None = None
+) -> _Model:
+    """`unset` has the values whose variables are not filled in. Faults elsewhere come first."""
     try:
-        return model.model_validate(raw)
+        valid = model.model_validate(raw)
     except ValidationError as error:
-        raise _explained(error, model, place) from None
+        details = [
+            detail for detail in error.errors() if not (unset and _may_pass_once_set(detail, unset))
+        ]
+        if details:
+            raise _explained(details, model, place) from None
+    if unset:
+        raise next(iter(unset.values()))
+    return valid
 
 
-def _explained(error: ValidationError, model: type[BaseModel], place: Place) -> InputError:
+def _may_pass_once_set(detail: ErrorDetails, unset: Collection[Location]) -> bool:
+    if detail["type"] in ("extra_forbidden", "missing", "model_type", "dict_type"):
+        return False
+    at = (*detail["loc"], *getattr(detail.get("ctx", {}).get("error"), "location", ()))
+    # Selectors are checked against each other, and a fault among them is their section's.
+    selectors = any(keys[: len(at)] == at and _SELECTORS.intersection(keys) for keys in unset)
+    shown = detail["msg"] + (detail["input"] if isinstance(detail["input"], str) else "")
+    return at in unset or "${" in shown or (selectors and bool(at))
+
+
+def _explained(details: list[ErrorDetails], model: type[BaseModel], place: Place) -> InputError:
     # A misspelled key is also a missing one; the misspelling is the useful report.
-    details = sorted(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
+    details = sorted(details, key=lambda detail: detail["type"] != "extra_forbidden")
     sentences = [_sentence(detail, model, place) for detail in details[:_MOST_SHOWN]]
     if len(details) > _MOST_SHOWN:
         sentences.append(f"{len(details) - _MOST_SHOWN} more problems follow these.")
@@ -62,7 +85,7 @@ def _sentence(detail: ErrorDetails, model: type[BaseModel], place_of: Place) -> 
 
 
 def _shown(value: Any, secret: bool) -> str:
-    if value is None or value in ("", [], {}):
+    if value in (None, NULL, "", [], {}):
         return "empty"
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "a mapping"

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
-from monitor.config import Config, Monitor
+from monitor.config import BrokenMonitor, Config, Monitor
+from monitor.config.document import UnsetVariableError
 from monitor.core.cube import CONFLICT, OUTCOME, UNGROUPED, Cube, State, decided, with_outcome
 from monitor.core.errors import BiasmonError, InputError
 from monitor.core.values import Values, shortest
@@ -27,9 +28,11 @@ from monitor.store.schema import VERSIONS
 _GROUPS_SHOWN = 8
 
 
-def check_store(config: Config) -> CheckNote:
+def check_store(config: Config, *, offline: bool = False) -> CheckNote:
     try:
         store = Store(config)
+        if offline:
+            return CheckNote("ok", "store", f"{store.label} was not opened.")
         if store.file and not store.file.exists() and store.file.parent.is_dir():
             return CheckNote("ok", "store", f"{store.label} will be created by the first scan.")
         if store.version() in (None, *VERSIONS[:-1]):
@@ -39,7 +42,20 @@ def check_store(config: Config) -> CheckNote:
         with store.reading():
             return CheckNote("ok", "store", f"{store.label} is up to date.")
     except BiasmonError as error:
+        if offline and isinstance(error, UnsetVariableError):
+            return CheckNote("ok", "store", "It is named by a variable, and was not opened.")
         return CheckNote.of("store", error)
+
+
+def check_offline(entry: Monitor | BrokenMonitor) -> Iterator[CheckNote]:
+    """What the configuration alone can show."""
+    if isinstance(entry, Monitor):
+        yield CheckNote("ok", "config", "It is valid. No source was opened.")
+        yield from _limits(entry)
+    elif isinstance(entry.error, UnsetVariableError):
+        yield CheckNote("warning", "config", f"Checked only in part. {entry.error}")
+    else:
+        yield CheckNote.of("config", entry.error)
 
 
 def check_monitor(monitor: Monitor) -> Iterator[CheckNote]:
@@ -101,7 +117,8 @@ def check_monitor(monitor: Monitor) -> Iterator[CheckNote]:
             indexed = "" if monitor.source.path else ", and time and join columns are indexed"
             yield from advice or [CheckNote("ok", topic, f"Ids are unique{indexed}.")]
         topic = "alerts"
-        yield from _alerts(monitor, first)
+        yield from _limits(monitor)
+        yield from _baseline(monitor, first)
     except BiasmonError as error:
         yield CheckNote.of("source" if topic == "columns" else topic, error)
 
@@ -209,7 +226,7 @@ def _outcomes(monitor: Monitor, reader: CubeReader, cube: Cube) -> Iterator[Chec
         )
 
 
-def _alerts(monitor: Monitor, first: datetime) -> Iterator[CheckNote]:
+def _limits(monitor: Monitor) -> Iterator[CheckNote]:
     policy = monitor.alerts
     chosen = [*policy.limits] if "limits" in policy.model_fields_set else []
     for code in dict.fromkeys([*chosen, *(policy.drift.tolerance if policy.drift else ())]):
@@ -219,6 +236,10 @@ def _alerts(monitor: Monitor, first: datetime) -> Iterator[CheckNote]:
             yield CheckNote(
                 "warning", "alerts", f"{code} alerts, but has no gauge. Add it to metrics."
             )
+
+
+def _baseline(monitor: Monitor, first: datetime) -> Iterator[CheckNote]:
+    policy = monitor.alerts
     if policy.drift and (end := policy.drift.baseline.end) and monitor.instant(end) <= first:
         since = first.astimezone(monitor.zone)
         yield CheckNote(

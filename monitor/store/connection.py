@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError
 
 from monitor.config import Config
+from monitor.config.document import expand
 from monitor.core.errors import BiasmonError, InputError
 from monitor.core.installation import VERSION, shipped
 from monitor.core.postgres import (
@@ -35,7 +36,7 @@ class Store:
 
     def __init__(self, config: Config) -> None:
         text, place = config.store_url(), f"{config.path}: store"
-        self._schema = config.store_schema
+        self._schema = config.store_schema and expand(config.store_schema, f"{place}_schema")
         self.file: Path | None = None
         if text.startswith("sqlite:") or text.endswith((".sqlite", ".sqlite3", ".db")):
             self.file = _sqlite_file(text, config.path.parent, place)

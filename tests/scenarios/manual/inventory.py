@@ -15,7 +15,7 @@ import monitor
 from monitor.analysis.mitigation.training.models import Model
 from monitor.cli import app
 from monitor.config import Monitor
-from monitor.config.load import _File
+from monitor.config.include import FileKeys
 from monitor.metrics.catalogue import METRICS
 from monitor.outputs.prometheus.gauges import GAUGES
 from tests.paths import ROOT
@@ -72,7 +72,7 @@ def configuration_keys():
             for part in typing.get_args(annotation):
                 walk(path + ".*" * (typing.get_origin(annotation) is dict), part)
 
-    walk("monitors.yml", _File)
+    walk("monitors.yml", FileKeys)
     walk("monitors[]", Monitor)
     return found
 
