@@ -10,14 +10,16 @@ from benchmarks.performance.fleet import fleet
 from benchmarks.performance.history import history
 from benchmarks.performance.inferred import inferred
 from benchmarks.performance.person import person
+from benchmarks.performance.small_windows import coverage, small_windows
+from benchmarks.performance.startup import startup
 from tests.servers.postgres import Postgres
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.performance", description=__doc__)
-    parser.add_argument(
-        "--only", choices=["backfill", "history", "fleet", "inferred", "person"], action="append"
-    )
+    names = "backfill history fleet inferred person startup windows coverage"
+    parser.add_argument("--only", choices=names.split(), action="append")
+    parser.add_argument("--before", type=Path, help="an older checkout, to compare with")
     parser.add_argument("--rows", type=int, default=5_000_000, help="in the backfill")
     parser.add_argument("--repeats", type=int, default=3, help="of each timed backfill")
     options = parser.parse_args()
@@ -30,6 +32,9 @@ def main() -> int:
             "fleet": fleet(server, folder),
             "inferred": inferred(server, folder),
             "person": person(server, folder, options.repeats),
+            "startup": startup(server, folder, options.before),
+            "windows": small_windows(server, folder, options.before, options.repeats),
+            "coverage": coverage(options.before),
         }
         for part in options.only or parts:
             for figure in parts[part]:

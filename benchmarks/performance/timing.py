@@ -1,8 +1,9 @@
 """Running a whole process, and what it cost."""
 
+import os
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from statistics import median
 
@@ -13,7 +14,8 @@ _MEASURE = """
 import resource, subprocess, sys, time
 started = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - started, used.ru_maxrss, used.ru_utime + used.ru_stime)
 """
 
 
@@ -21,21 +23,28 @@ print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN
 class Cost:
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
-def cost_of(*argv: object) -> Cost:
-    done = subprocess.run(
-        [sys.executable, "-c", _MEASURE, *map(str, argv)], capture_output=True, text=True
-    )
+def environment(checkout: Path | None) -> dict[str, str]:
+    """One in which `monitor` is that checkout's, with bytecode kept as an installation has it."""
+    chosen = {"PYTHONPATH": str(checkout.resolve())} if checkout else {}
+    return os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | chosen
+
+
+def cost_of(*argv: object, checkout: Path | None = None) -> Cost:
+    command = [sys.executable, "-c", _MEASURE, *map(str, argv)]
+    done = subprocess.run(command, capture_output=True, text=True, env=environment(checkout))
     if done.returncode:
         raise RuntimeError(done.stderr)
-    seconds, peak = map(float, done.stdout.split())
-    return Cost(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))
+    seconds, peak, cpu = map(float, done.stdout.split())
+    return Cost(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), cpu)
 
 
 def typical(costs: list[Cost]) -> Cost:
-    """The median time and the highest peak."""
-    return Cost(median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+    """The median times and the highest peak."""
+    seconds, peaks, cpu = zip(*map(astuple, costs), strict=True)
+    return Cost(median(seconds), max(peaks), median(cpu))
 
 
 @dataclass(frozen=True)

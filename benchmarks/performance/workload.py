@@ -15,14 +15,14 @@ _TABLES = """
 SELECT setseed(0.5);
 CREATE TABLE applicants AS
 SELECT id, CASE WHEN random() < 0.5 THEN 'female' ELSE 'male' END AS sex,
-       (ARRAY['white', 'hispanic', 'black', 'asian', 'other'])
-           [width_bucket(random(), ARRAY[0, 0.58, 0.76, 0.90, 0.97]::float8[])] AS race
+       (ARRAY['white', 'hispanic', 'black', 'asian', 'other', 'native'])
+           [width_bucket(random(), %(races)s::float8[])] AS race
 FROM generate_series(1::bigint, %(people)s) AS id;
 CREATE TABLE predictions AS
 SELECT id, %(start)s + (id - 0.5) / %(rows)s * %(days)s * interval '24 hours' AS decided_at,
        1 + floor(random() * %(people)s)::bigint AS applicant_id, random() AS score,
        CASE WHEN random() < 0.6 THEN 'approved' ELSE 'denied' END AS decision,
-       'product ' || floor(random() * 8) AS product
+       'product ' || floor(random() * %(strata)s) AS product
 FROM generate_series(1::bigint, %(rows)s) AS id;
 CREATE TABLE outcomes AS
 SELECT id AS prediction_id, random() < 0.7 AS repaid FROM predictions WHERE random() < 0.8;
@@ -43,10 +43,13 @@ class Workload:
     source: Database
     rows: int
     days: int
+    strata: int = 8
+    races: tuple[float, ...] = (0, 0.58, 0.76, 0.90, 0.97)  # where each one's share starts
 
     def load(self) -> "Workload":
         sizes = {"rows": self.rows, "days": self.days, "people": self.rows // 10}
-        self.source.execute(_TABLES, sizes | {"start": START})
+        shape = {"strata": self.strata, "races": list(self.races)}
+        self.source.execute(_TABLES, sizes | shape | {"start": START})
         self.source.execute("VACUUM ANALYZE")
         return self
 

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from math import sqrt
 
-import numpy as np
-
+from monitor.core.arrays import np
 from monitor.core.cube import Counts, State
 
 LOOKBACK = 400  # windows

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from math import ceil, sqrt
 from typing import Any, NamedTuple
 
-import numpy as np
+from monitor.core.arrays import np
 
 WARM_UP = 56  # daily windows
 _SHORTEST_WARM_UP = 12  # windows, however long they are

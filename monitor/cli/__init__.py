@@ -1,69 +1,72 @@
 """The `biasmon` command. Each command imports what it needs itself, so `--help` stays quick."""
 
+import atexit
 import gc
 import logging
 import os
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from monitor.cli import (
-    alerts,
-    audit,
-    backtest,
-    baseline,
-    check,
-    demo,
-    deploy,
-    discover,
-    explain,
-    init,
-    metrics,
-    mitigate,
-    pipeline,
-    proxies,
-    report,
-    results,
-    scan,
-    serve,
-    status,
-)
 from monitor.cli.output import report_failure
 from monitor.cli.parsing import Command, Commands, with_monitor_either_way
-from monitor.core.installation import VERSION
 from monitor.core.logs import configure_logging
 
-app = typer.Typer(
-    cls=Commands,
-    help="Monitor a model's logged decisions for bias.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+_PANELS = {
+    "Set up": "demo init check migrate dags",
+    "Run": "scan run serve restate",
+    "Read": "results alerts status",
+    "Investigate": "explain proxies discover report",
+    "Audit a file": "audit metrics import-clarify",
+    "Weigh a fix": "mitigate pipeline",
+    "Review alerts": "ack backtest baseline",
+}
+# A command is the function of its name, in the module of its name unless it is listed here.
+_MODULES = {
+    "migrate": "deploy",
+    "dags": "deploy",
+    "run": "serve",
+    "restate": "scan",
+    "import-clarify": "init",
+    "ack": "alerts",
+}
 
-for panel, commands in {
-    "Set up": (demo.demo, init.init, check.check, deploy.migrate, deploy.dags),
-    "Run": (scan.scan, serve.run, serve.serve, scan.restate),
-    "Read": (results.results, alerts.alerts, status.status),
-    "Investigate": (explain.explain, proxies.proxies, discover.discover, report.report),
-    "Audit a file": (audit.audit, metrics.metrics, init.import_clarify),
-    "Weigh a fix": (mitigate.mitigate, pipeline.pipeline),
-    "Review alerts": (alerts.ack, backtest.backtest, baseline.baseline),
-}.items():
-    for command in commands:
-        name = command.__name__.replace("_", "-")
-        app.command(name, cls=Command, rich_help_panel=panel)(with_monitor_either_way(command))
+
+def make_app(asked: str | None = None) -> typer.Typer:
+    """With every command or, if `asked` is one, with that one alone."""
+    app = typer.Typer(
+        cls=Commands,
+        callback=_start,
+        help="Monitor a model's logged decisions for bias.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    panels = {name: panel for panel, names in _PANELS.items() for name in names.split()}
+    for name in [asked] if asked in panels else panels:
+        module = import_module(f"monitor.cli.{_MODULES.get(name, name)}")
+        command = with_monitor_either_way(getattr(module, name.replace("-", "_")))
+        app.command(name, cls=Command, rich_help_panel=panels[name])(command)
+    return app
+
+
+def __getattr__(name: str) -> typer.Typer:
+    if name != "app":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return make_app()
 
 
 def _print_version(asked: bool) -> None:
     if asked:
+        from monitor.core.installation import VERSION
+
         print(f"biasmon {VERSION}")
         raise typer.Exit
 
 
-@app.callback()
 def _start(
     context: typer.Context,
     version: Annotated[
@@ -77,9 +80,10 @@ def _start(
 
 def main() -> None:
     gc.set_threshold(50_000)  # cubes are many small tuples with no cycles among them
+    atexit.register(gc.freeze)  # or Python spends a tenth of a short run on its last collections
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app(prog_name="biasmon")
+        make_app(next(iter(sys.argv[1:]), None))(prog_name="biasmon")
     except Exception as error:
         sys.exit(report_failure(error))

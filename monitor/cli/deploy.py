@@ -2,7 +2,6 @@
 
 from monitor.cli.options import DEFAULT_CONFIG, ConfigPath, UnusedConfig
 from monitor.cli.output import printable
-from monitor.core.installation import shipped
 
 
 def migrate(config_path: ConfigPath = DEFAULT_CONFIG) -> None:
@@ -18,4 +17,6 @@ def migrate(config_path: ConfigPath = DEFAULT_CONFIG) -> None:
 
 def dags(config_path: UnusedConfig = DEFAULT_CONFIG) -> None:
     """Print the path of the Airflow DAG file, to copy or link into Airflow's dags folder."""
+    from monitor.core.installation import shipped
+
     print(shipped("dags") / "biasmon_dags.py")

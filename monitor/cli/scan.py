@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import RenderableType
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from monitor.cli import cells, options
 from monitor.cli.options import DEFAULT_CONFIG, ConfigPath, Format, Formatting, open_store
@@ -18,6 +17,8 @@ from monitor.cli.output import console, emit, report_failure, say
 from monitor.core.results import Record
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from monitor.scan import Summary
 _BAR_FROM_WINDOWS = 8
 
@@ -25,6 +26,27 @@ _BAR_FROM_WINDOWS = 8
 @contextmanager
 def progress_bar(monitor: str) -> Iterator[Callable[[str, int, int], None]]:
     """A bar for each stage of a backfill. Without a terminal, each is printed once, at the end."""
+    bar, tasks = None, {}
+
+    def advance(stage: str, done: int, total: int) -> None:
+        nonlocal bar
+        if total < _BAR_FROM_WINDOWS or os.environ.get("BIASMON_LOG_FORMAT"):
+            return
+        bar = bar or _started_bar()
+        if stage not in tasks:
+            tasks[stage] = bar.add_task(f"{monitor}: {stage.lower()}")
+        bar.update(tasks[stage], completed=done, total=total)
+
+    try:
+        yield advance
+    finally:
+        if bar:
+            bar.stop()
+
+
+def _started_bar() -> "Progress":
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(24),
@@ -33,21 +55,8 @@ def progress_bar(monitor: str) -> Iterator[Callable[[str, int, int], None]]:
         TimeElapsedColumn(),
     )
     bar = Progress(*columns, console=console(stderr=True), transient=sys.stderr.isatty())
-    tasks = {}
-
-    def advance(stage: str, done: int, total: int) -> None:
-        if total < _BAR_FROM_WINDOWS or os.environ.get("BIASMON_LOG_FORMAT"):
-            return
-        if stage not in tasks:
-            bar.start()
-            tasks[stage] = bar.add_task(f"{monitor}: {stage.lower()}")
-        bar.update(tasks[stage], completed=done, total=total)
-
-    try:
-        yield advance
-    finally:
-        if tasks:
-            bar.stop()
+    bar.start()
+    return bar
 
 
 def _summarise(summaries: list["Summary"], style: Format) -> None:

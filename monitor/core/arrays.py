@@ -1,12 +1,29 @@
-"""Short names for NumPy's array types."""
+"""NumPy, imported on first use, and short names for its array types.
 
-import numpy as np
-from numpy.typing import NDArray
+Loading a configuration loads every metric's module. With this `np`, a command that computes nothing
+doesn't wait for NumPy.
+"""
 
-Floats = NDArray[np.float64]
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-Integers = NDArray[np.int64]
+__all__ = ["Floats", "Indexes", "Integers", "Mask", "np"]
 
-Indexes = NDArray[np.intp]
 
-Mask = NDArray[np.bool_]
+class _NumPy:
+    def __getattr__(self, name: str) -> Any:
+        setattr(self, name, found := getattr(import_module("numpy"), name))
+        return found
+
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Floats = NDArray[np.float64]
+    Integers = NDArray[np.int64]
+    Indexes = NDArray[np.intp]
+    Mask = NDArray[np.bool_]
+else:
+    np = _NumPy()
+    Floats = Integers = Indexes = Mask = Any

@@ -3,16 +3,13 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
-from monitor.core.arrays import Indexes
+from monitor.core.arrays import Floats, Indexes, Integers, np
 from monitor.core.cube import crossed
 
 
 @dataclass(frozen=True)
 class Feature:
-    numbers: NDArray[np.float64]  # NaN where the value is no number
+    numbers: Floats  # NaN where the value is no number
     labels: Indexes  # 0 where it is one; a missing value has a label like any other
 
     def __getitem__(self, rows: Indexes) -> "Feature":
@@ -23,12 +20,12 @@ class Feature:
 class Sample:
     """In order of id hash."""
 
-    hashes: NDArray[np.int64]
-    decisions: dict[str, NDArray[np.int64]]  # by label; under "" if binary or a number
+    hashes: Integers
+    decisions: dict[str, Integers]  # by label; under "" if binary or a number
     facets: dict[str, tuple[Indexes, list[Hashable]]]
     block: Indexes
     features: dict[str, Feature]
-    carried: dict[str, NDArray[np.float64]]
+    carried: dict[str, Floats]
 
     def members(self, parts: Sequence[str]) -> dict[str, Indexes]:
         """The rows of each group of a facet, or of an intersection of several."""

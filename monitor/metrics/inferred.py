@@ -14,9 +14,7 @@ from functools import cached_property
 from math import sqrt
 from typing import Any
 
-import numpy as np
-
-from monitor.core.arrays import Floats
+from monitor.core.arrays import Floats, np
 from monitor.core.cube import (
     MATCHED,
     NO_ROWS,

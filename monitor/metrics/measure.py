@@ -13,7 +13,7 @@ from statistics import NormalDist
 from typing import TypeVar
 
 from monitor.core.cube import SCORE
-from monitor.core.results import Estimate, Measurement, Pairings, Why
+from monitor.core.results import Estimate, Measurement, Pairings, Reason, Why
 from monitor.metrics.catalogue import needs_outcomes, split_code
 from monitor.metrics.compare import on_mix_of, with_references
 from monitor.metrics.comparison import Comparison, UndefinedError
@@ -28,33 +28,48 @@ Cases = dict[str | None, Comparison]  # by label; under None if there is only th
 _Found = TypeVar("_Found")
 
 
+def wanted(spec: Spec) -> dict[str, Reason | None]:
+    """The spec's metrics, each with the reason that it can't be computed, if there is one."""
+    return {code: spec.lacks(code) for code in spec.codes}
+
+
 def measure(
-    spec: Spec, comparisons: Iterable[Comparison], pairings: Pairings, *, mature: bool
+    spec: Spec,
+    comparisons: Iterable[Comparison],
+    pairings: Pairings,
+    *,
+    mature: bool,
+    codes: Mapping[str, Reason | None] | None = None,
 ) -> list[Measurement]:
-    codes = {code: spec.lacks(code) for code in spec.codes}
-    paired = [
-        replace(c, pairs=pairings.get((c.facet, c.group_name), c.pairs))
-        for c in with_references(comparisons)
-    ]
-    return [
-        Measurement(
-            facet=c.facet,
-            group=c.group_name,
-            reference=against(code, c),
-            metric=code,
-            estimate=Estimate(reason=lack) if lack else _with_inference(estimate(code, c), c),
-            n_group=c.people[0],
-            n_reference=_people_against(code, c),
-            n_unknown=c.unknown,
-            provisional=needs_outcomes(code) and not mature,
-            inferred=c.inferred is not None,
-        )
-        for c in paired
-        for code, lack in codes.items()
-        if applies_to(code, c)
-        # Only some facets have a counterfactual, and the others don't say so unless asked.
-        if c.counterfactuals or spec.metrics or split_code(code)[0].needs != "counterfactual"
-    ]
+    """`codes` is `wanted(spec)`, for a caller that measures many windows."""
+    rows = [(code, split_code(code)[0], lack) for code, lack in (codes or wanted(spec)).items()]
+    measurements = []
+    for c in with_references(comparisons):
+        paired = replace(c, pairs=pairings.get((c.facet, c.group_name), c.pairs))
+        n_group, n_reference = c.people
+        for code, metric, lack in rows:
+            # Only some facets have a counterfactual, and the others don't say so unless asked.
+            silent = metric.needs == "counterfactual" and not (c.counterfactuals or spec.metrics)
+            if silent or not applies_to(code, c):
+                continue
+            found = Estimate(reason=lack) if lack else _with_inference(estimate(code, paired), c)
+            other = against(code, c)
+            peer = c.peers.rates[other] if c.peers and other != c.reference_name else None
+            measurements.append(
+                Measurement(
+                    facet=c.facet,
+                    group=c.group_name,
+                    reference=other,
+                    metric=code,
+                    estimate=found,
+                    n_group=n_group,
+                    n_reference=round(peer.n) if peer else n_reference,
+                    n_unknown=c.unknown,
+                    provisional=not mature and needs_outcomes(code),
+                    inferred=c.inferred is not None,
+                )
+            )
+    return measurements
 
 
 def applies_to(code: str, comparison: Comparison) -> bool:
@@ -65,12 +80,6 @@ def against(code: str, comparison: Comparison) -> str:
     """The group that the metric holds this one to."""
     top = split_code(code)[0].against_highest and comparison.peers and comparison.peers.highest
     return top or comparison.reference_name
-
-
-def _people_against(code: str, comparison: Comparison) -> int:
-    if comparison.peers and (other := against(code, comparison)) != comparison.reference_name:
-        return round(comparison.peers.rates[other].n)
-    return comparison.people[1]
 
 
 def estimate(code: str, comparison: Comparison) -> Estimate:

@@ -3,14 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import inf, isfinite
 from typing import Any, ClassVar, Literal, Protocol, runtime_checkable
 
-import numpy as np
-
-from monitor.core.arrays import Floats
+from monitor.core.arrays import np
 from monitor.core.results import Estimate
+from monitor.metrics.bootstrap import draws, summarised
 from monitor.metrics.comparison import (
     Comparison,
     Confusion,
@@ -28,7 +27,6 @@ from monitor.metrics.score import (
 )
 from monitor.metrics.statistics import (
     Rate,
-    bootstrap,
     difference,
     difference_interval,
     equal_rates_p_value,
@@ -199,11 +197,17 @@ class Bootstrapped(Method):
 
 
 def _bootstrap_matrices(method: OfCounts, comparison: Comparison, rows: float) -> Estimate:
-    def statistic(a: Floats, d: Floats) -> Floats:
-        return np.asarray(method.of_counts(Confusion.of_matrix(*d), Confusion.of_matrix(*a)))
+    (d, d_drawn), (a, a_drawn) = _matrices(comparison.group, 1), _matrices(comparison.reference, 0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        value, drawn = method.of_counts(d, a), method.of_counts(d_drawn, a_drawn)
+    return summarised(float(value), np.sort(drawn), rows)
 
-    d, a = ((c.tp, c.fn, c.fp, c.tn) for c in (comparison.group, comparison.reference))
-    return bootstrap(statistic, a, d, rows)
+
+@lru_cache(maxsize=4)
+def _matrices(counts: Confusion, stream: int) -> tuple[Confusion, Confusion]:
+    """The matrix in NumPy's numbers, which can divide by 0, and its draws. Metrics share them."""
+    cells = counts.tp, counts.fn, counts.fp, counts.tn
+    return Confusion.of_matrix(*np.array(cells, float)), Confusion.of_matrix(*draws(cells, stream))
 
 
 @dataclass(frozen=True)

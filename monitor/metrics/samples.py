@@ -3,27 +3,24 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from math import isfinite
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
-from scipy.spatial import KDTree
-
-from monitor.core.arrays import Floats, Indexes
+from monitor.core.arrays import Floats, Indexes, Integers, Mask, np
 from monitor.core.cube import NEIGHBOURS, Cube, Sums
 from monitor.core.results import Pairings, Pairs
 from monitor.core.sample import Feature, Sample
 from monitor.metrics.families.data import DISTANCES, distance, in_bins
-from monitor.metrics.neighbours import nearest
 from monitor.metrics.references import reference_of
 from monitor.metrics.spec import Spec
+
+if TYPE_CHECKING:
+    from scipy.spatial import KDTree
 
 CALIPER = 0.2  # standard deviations, as a root mean square over the features
 NEIGHBOURS_ASKED = 5
 _CANDIDATES = 6
 _MOST_ROUNDS = 40
 _RIDGE_ON_GROUP, _RIDGE_ON_FEATURES = 1.0, 0.05  # in doubt, the features get the credit
-_CURVES = np.positive, np.sin, np.cos  # so that a feature's effect may level off, or turn back
 _MOST_STEPS = 30
 _MOST_LABELS = 32  # of one text feature; rarer labels all sit at its origin
 
@@ -64,9 +61,9 @@ def analyse_sample(
 class Matchable:
     """Rows with a valid decision, in order of id hash."""
 
-    favorable: NDArray[np.bool_]
+    favorable: Mask
     block: Indexes  # equal where the stratum and every non-numeric feature are equal
-    features: Mapping[str, NDArray[np.float64]]  # NaN where a value is no number
+    features: Mapping[str, Floats]  # NaN where a value is no number
 
 
 def pair_groups(
@@ -79,24 +76,26 @@ def pair_groups(
         if (scores := _standardise(values)) is not None
     }
     matcher = (
-        _Nearest(sample.block, list(standardised.values()), reference) if standardised else None
+        _Nearest(sample.block, list(standardised.values()), reference)
+        if standardised
+        else _InOrder(sample.block, reference)
     )
     paired = {}
     for group, rows in members.items():
-        own, partner = matcher.match(rows) if matcher else _in_order(sample.block, rows, reference)
+        own, partner = matcher.match(rows)
         favored = sample.favorable[partner].astype(int) - sample.favorable[own]
         sides = {name: (scores[own], scores[partner]) for name, scores in standardised.items()}
         paired[group] = Pairs(
             pairs=len(own),
-            b=int(np.sum(favored > 0)),
-            c=int(np.sum(favored < 0)),
+            b=int(np.count_nonzero(favored > 0)),
+            c=int(np.count_nonzero(favored < 0)),
             unmatched=len(rows) - len(own),
             balance={
                 name: round(float(np.mean(d - a)), 4) + 0.0
                 for name, (d, a) in sides.items()
                 if len(own)
             },
-            explained=_explained(favored, sides.values()),
+            explained=_explained(favored, sides.values()) if sides else 0.0,
         )
     return paired
 
@@ -109,7 +108,8 @@ def _explained(favored: Indexes, features: Iterable[tuple[Floats, Floats]]) -> f
     group itself, which the prediction leaves out.
     """
     differ = favored != 0
-    ahead = [curve(a[differ]) - curve(d[differ]) for d, a in features for curve in _CURVES]
+    curves = np.positive, np.sin, np.cos  # so that a feature's effect may level off, or turn back
+    ahead = [curve(a[differ]) - curve(d[differ]) for d, a in features for curve in curves]
     if not np.any(ahead):
         return 0.0
     leads = np.transpose(ahead) / np.sqrt(np.mean(np.square(ahead)))
@@ -126,32 +126,37 @@ def _explained(favored: Indexes, features: Iterable[tuple[Floats, Floats]]) -> f
     return round(float(np.tanh(leads @ weights[1:] / 2).sum()), 3) + 0.0
 
 
-def _standardise(values: NDArray[np.float64]) -> NDArray[np.float64] | None:
+def _standardise(values: Floats) -> Floats | None:
     known = values[~np.isnan(values)]
     if not len(known) or known.min() == known.max():
         return None
     return np.nan_to_num((values - float(known.mean())) / float(known.std()))
 
 
-def _in_order(block: Indexes, rows: Indexes, reference: Indexes) -> tuple[Indexes, Indexes]:
+class _InOrder:
     """Within each block, the k-th of the group with the k-th of the reference."""
 
-    def seats(indexes: Indexes) -> tuple[Indexes, Indexes]:
-        ordered = indexes[np.argsort(block[indexes], kind="stable")]
-        rank = np.arange(len(ordered)) - np.searchsorted(block[ordered], block[ordered])
-        return ordered, block[ordered] * len(block) + rank
+    def __init__(self, block: Indexes, reference: Indexes) -> None:
+        self._block, self._reference = block, self._by_block(block, reference)
+        self._sizes = np.bincount(block[reference], minlength=block.max(initial=0) + 1)
+        self._starts = self._sizes.cumsum() - self._sizes
 
-    (own, own_seats), (other, other_seats) = seats(rows), seats(reference)
-    _, here, there = np.intersect1d(own_seats, other_seats, assume_unique=True, return_indices=True)
-    return own[here], other[there]
+    @staticmethod
+    def _by_block(block: Indexes, rows: Indexes) -> Indexes:
+        return rows[block[rows].argsort(kind="stable")]
+
+    def match(self, rows: Indexes) -> tuple[Indexes, Indexes]:
+        own = self._by_block(self._block, rows)
+        blocks = self._block[own]
+        rank = np.arange(len(own)) - blocks.searchsorted(blocks)
+        seated = rank < self._sizes[blocks]
+        return own[seated], self._reference[(self._starts[blocks] + rank)[seated]]
 
 
 class _Nearest:
     """Greedy nearest-neighbour matching without replacement, inside a caliper."""
 
-    def __init__(
-        self, block: Indexes, features: list[NDArray[np.float64]], reference: Indexes
-    ) -> None:
+    def __init__(self, block: Indexes, features: list[Floats], reference: Indexes) -> None:
         self._radius = CALIPER * np.sqrt(len(features))
         # Blocks lie further apart than the caliper, so one tree serves them all. The jitter
         # breaks ties, which would otherwise send every equal row to the same few partners.
@@ -160,7 +165,9 @@ class _Nearest:
         self._reference = reference
         self._tree = self._grow(reference)
 
-    def _grow(self, rows: Indexes) -> KDTree:
+    def _grow(self, rows: Indexes) -> "KDTree":
+        from scipy.spatial import KDTree  # slow to import, and only features need it
+
         return KDTree(self._points[rows], balanced_tree=False)
 
     def match(self, rows: Indexes) -> tuple[Indexes, Indexes]:
@@ -189,7 +196,7 @@ class _Nearest:
         return np.fromiter(partners.values(), np.intp), np.fromiter(partners, np.intp)
 
 
-def embed(features: Mapping[str, Feature], rows: int) -> NDArray[np.float64]:
+def embed(features: Mapping[str, Feature], rows: int) -> Floats:
     """Points in which every feature has the same weight, whatever its units."""
     columns = [np.zeros(rows)]
     for feature in features.values():
@@ -206,8 +213,8 @@ def embed(features: Mapping[str, Feature], rows: int) -> NDArray[np.float64]:
 
 
 def flip_sums(
-    points: NDArray[np.float64],
-    decisions: Mapping[str, NDArray[np.int64]],
+    points: Floats,
+    decisions: Mapping[str, Integers],
     rows: Indexes,
     reference: Indexes,
     *,
@@ -218,6 +225,8 @@ def flip_sums(
     They are the count, sum and sum of squares of (the neighbours' decision - the member's own),
     and the same three of the reference's decisions. Neighbours vote, or else they are averaged.
     """
+    from monitor.metrics.neighbours import nearest  # which loads scipy.spatial
+
     k = min(NEIGHBOURS_ASKED, len(reference))
     k -= by_vote and k % 2 == 0  # so that a vote can't tie
     neighbours = reference[nearest(points[reference], points[rows], k)]
@@ -228,7 +237,7 @@ def flip_sums(
     return sums
 
 
-def _moments(values: NDArray[np.int64]) -> tuple[int, int, int]:
+def _moments(values: Integers) -> tuple[int, int, int]:
     exact = values.astype(object) if np.abs(values).max() > 1 else values
     return len(values), int(exact.sum()), int(exact @ exact)
 
@@ -255,7 +264,7 @@ def _distances(a: Feature, d: Feature) -> dict[str, Any]:
     return {code: round(value, 12) if isfinite(value) else None for code, value in found.items()}
 
 
-def _counts(a: NDArray[Any], d: NDArray[Any]) -> NDArray[np.float64]:
+def _counts(a: Floats | Indexes, d: Floats | Indexes) -> Floats:
     """Each side's count of each distinct value, in order."""
     values, codes = np.unique(np.concatenate([a, d]), return_inverse=True)
     sides = codes[: len(a)], codes[len(a) :]

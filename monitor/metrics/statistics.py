@@ -1,27 +1,23 @@
 """Intervals, tests and corrections.
 
-SciPy is imported where it is used, because loading a configuration loads this module. It has none
-of these intervals but Wilson's, and that only for whole counts, which an inferred facet lacks.
+SciPy has none of these intervals but Wilson's, and that only for whole counts, which an inferred
+facet lacks. To import its tests or its root finders takes longer than to scan a window.
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from math import erfc, exp, log, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
-import numpy as np
-
-from monitor.core.arrays import Floats
+from monitor.core.arrays import Floats, np
 from monitor.core.results import Estimate
 
 Z_95 = NormalDist().inv_cdf(0.975)
 _SMALLEST_EXPECTED_CELL = 5
+_MOST_STEPS = 100  # toward a root, which takes a handful unless rounding hides it
 
 DRAWS = 2_000
 SEED = 1973
-ADDED_ROWS = 2  # spread over all cells, so that an empty cell isn't taken for an impossible one
-Statistic = Callable[[Floats, Floats], Floats]  # of the reference's cells and the group's
 
 
 class Rate(NamedTuple):
@@ -65,24 +61,39 @@ def difference_interval(first: Rate, second: Rate, z: float = Z_95) -> tuple[flo
 
 def ratio_interval(first: Rate, second: Rate) -> tuple[float, float]:
     """Miettinen and Nurminen's score interval for first / second, where second is not 0."""
-    from scipy.optimize import brentq
-
     (x1, n1), (x2, n2) = first, second
     total, x1 = n1 + n2, x1 if x1 > 1e-9 * n1 else 0  # a weighted count may be all but 0
 
-    def excess(log_ratio: float, z: float) -> float:
+    def z_at(log_ratio: float) -> float:
         r = exp(log_ratio)
         u, v = (n1 + x2) * r, x1 + n2
         # The most likely second rate at this ratio, in a form that keeps its digits near 1.
         p2 = 2 * (x1 + x2) / (u + v + sqrt((u - v) ** 2 + 4 * r * (n1 - x1) * (n2 - x2)))
         variance = r * p2 * (1 - r * p2) / n1 + r * r * p2 * (1 - p2) / n2
-        # The floor keeps the estimate itself from being a root when every row is a hit.
-        return x1 / n1 - r * x2 / n2 - z * sqrt(max(variance * total / max(total - 1, 1), 1e-26))
+        # The floor is for the estimate itself, where every row is a hit.
+        return (x1 / n1 - r * x2 / n2) / sqrt(max(variance * total / max(total - 1, 1), 1e-26))
 
-    far = 60.0
-    centre = log(ratio(first, second)) if x1 else -far
-    low = exp(brentq(excess, -far, centre, args=(Z_95,))) if x1 else 0.0
-    return low, exp(brentq(excess, centre, far, args=(-Z_95,)))
+    centre = log(ratio(first, second)) if x1 else log(1e-9 * n2 / (x2 * n1))
+    step = min(Z_95 * sqrt(1 / max(x1, 1) + 1 / x2), 2)
+    low = exp(_reaching(z_at, Z_95, centre, -step)) if x1 else 0.0
+    return low, exp(_reaching(z_at, -Z_95, centre, step))
+
+
+def _reaching(
+    function: Callable[[float], float], target: float, start: float, step: float
+) -> float:
+    """Where a function that is about 0 at `start` reaches `target`, by the Illinois method."""
+    near, near_miss, far = start, -target, start + step
+    while (miss := function(far) - target) * target < 0 and abs(far - start) < 60:
+        near, near_miss, far = far, miss, far + step
+    for _ in range(_MOST_STEPS):
+        if abs(miss) < 1e-11 or miss * near_miss >= 0:
+            break
+        between = far - miss * (far - near) / (miss - near_miss)
+        new_miss = function(between) - target
+        near, near_miss = (far, miss) if new_miss * miss < 0 else (near, near_miss / 2)
+        far, miss = between, new_miss
+    return far
 
 
 def pooled_z(first: Rate, second: Rate) -> float | None:
@@ -101,10 +112,24 @@ def equal_rates_p_value(first: Rate, second: Rate) -> float:
     """Two-sided: the pooled z test or, where there is none, Fisher's exact test."""
     if (z := pooled_z(first, second)) is not None:
         return normal_p_value(z)
-    from scipy.stats import fisher_exact
+    return fisher_p_value(*((round(r.hits), round(r.n - r.hits)) for r in (first, second)))
 
-    table = [[round(rate.hits), round(rate.n - rate.hits)] for rate in (first, second)]
-    return float(fisher_exact(table).pvalue)
+
+def fisher_p_value(first: tuple[int, int], second: tuple[int, int]) -> float:
+    """Fisher's two-sided test of two rows of counts, where an expected cell is small.
+
+    It sums over that cell's values, whose chances soon vanish. SciPy's costs 100 times as much.
+    """
+    row, other = sorted((first, second), key=sum)
+    rarer = int(row[1] + other[1] < row[0] + other[0])
+    n, hits, seen = sum(row), row[rarer] + other[rarer], row[rarer]
+    chances, rest = [1.0], sum(other) - hits
+    for x in range(min(n, hits)):
+        chances.append(chances[x] * (n - x) * (hits - x) / ((x + 1) * (rest + x + 1)))
+        if not chances[-1]:
+            break
+    as_likely = chances[seen] * (1 + 1e-12) if seen < len(chances) else 0
+    return sum(chance for chance in chances if chance <= as_likely) / sum(chances)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -124,36 +149,10 @@ def normal_estimate(value: float, error: float, rows: float, parity: float = 0) 
     )
 
 
-@lru_cache(maxsize=32)
-def draws(counts: tuple[float, ...], stream: int, rows: int | None = None) -> Floats:
-    """Cached, as metrics share a group's cells and groups share a reference."""
-    smoothed = np.array(counts) + ADDED_ROWS / len(counts)
-    generator = np.random.default_rng([SEED, stream])
-    drawn = generator.multinomial(rows or round(sum(counts)), smoothed / smoothed.sum(), DRAWS)
-    return np.ascontiguousarray(drawn.T, np.float64)
-
-
 def percentiles(ordered: Floats) -> tuple[float, float]:
     """The ends of the middle 95% of sorted draws."""
-    return float(ordered[DRAWS // 40]), float(ordered[-1 - DRAWS // 40])
-
-
-def bootstrap(
-    statistic: Statistic, a: Sequence[float], d: Sequence[float], rows: float
-) -> Estimate:
-    """The statistic with its percentile interval, which is left out if either end is infinite.
-
-    Seeded multinomial draws of the counts resample rows, without the rows.
-    """
-    with np.errstate(divide="ignore", invalid="ignore"):
-        value = float(statistic(np.array(a, float), np.array(d, float)))
-        drawn = np.sort(statistic(draws(tuple(a), 0), draws(tuple(d), 1)))
-    low, high = percentiles(drawn)
-    if not np.isfinite([low, high]).all():
-        return Estimate(value)
-    finite = drawn[np.isfinite(drawn)]
-    error, bias = float(finite.std()), float(finite.mean()) - value
-    return Estimate(value, min(low, value), max(high, value), error=error, bias=bias, rows=rows)
+    outside = len(ordered) // 40
+    return float(ordered[outside]), float(ordered[-1 - outside])
 
 
 def delong(folds: Sequence[tuple[Floats, Floats]]) -> tuple[float, float]:

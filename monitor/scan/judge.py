@@ -17,16 +17,15 @@ from monitor.alerting.events import Replay, announce
 from monitor.alerting.fold import Scored, advance
 from monitor.alerting.rules import Rules
 from monitor.alerting.state import FoldState
-from monitor.analysis.explain.causes import with_explanations
 from monitor.config import Monitor
 from monitor.config.fingerprints import extraction_definition, policy_definition
 from monitor.core.cube import Cube
-from monitor.core.results import AlertEvent, AlertKey, Cause, Transition, decode_pairs
+from monitor.core.results import AlertEvent, AlertKey, Cause, Reason, Transition, decode_pairs
 from monitor.core.values import digest
 from monitor.metrics.catalogue import needs_outcomes
 from monitor.metrics.compare import compare, extend_roster
 from monitor.metrics.comparison import Comparison
-from monitor.metrics.measure import measure
+from monitor.metrics.measure import measure, wanted
 from monitor.scan.due import has_ended
 from monitor.scan.observe import Progress, shrinkage_detail
 from monitor.store.transaction import Transaction
@@ -103,6 +102,8 @@ def judge(
     progress: Progress,
 ) -> list[AlertEvent]:
     """Replay from a window's position, or from the start, and record what that changes."""
+    from monitor.analysis.explain.causes import with_explanations  # which loads NumPy
+
     if (latest := windows.last()) is None:
         return []
     # Drift has learned its noise against the baseline, so a change to that goes back to the start.
@@ -120,9 +121,10 @@ def judge(
     first, last = [*windows.open(extraction), latest][0].window.position - 1, latest.window.position
     kept = {*range(first - first % _CHECKPOINT_EVERY, last, _CHECKPOINT_EVERY), last - 1, last}
     transitions, policy = [], policy_definition(rules.monitor).document
+    codes = wanted(rules.monitor)
     for done, step in enumerate(replay(windows, members, state, rules, references), start=1):
         if cause != "upgrade" or step.mature != step.stored.judged_mature:
-            _measure(windows, rules.monitor, policy, state, step)
+            _measure(windows, rules.monitor, codes, policy, state, step)
         transitions += step.transitions
         if (position := step.stored.window.position) in kept:
             windows.add_checkpoint(position, state.encode())
@@ -154,16 +156,21 @@ def judge(
 
 
 def _measure(
-    windows: Windows, monitor: Monitor, policy: Mapping[str, Any], state: FoldState, step: Step
+    windows: Windows,
+    monitor: Monitor,
+    codes: Mapping[str, Reason | None],
+    policy: Mapping[str, Any],
+    state: FoldState,
+    step: Step,
 ) -> None:
     """Append measurements, unless all that they depend on is as it was."""
     meaning = [policy["missing"] if step.mature else None, policy.get("adverse")]
     meaning += policy.get("corrected", [])
     compared = sorted((c.facet, c.group_name, c.reference_name) for c in step.comparisons)
-    basis = digest([step.stored.revision_id, step.mature, meaning, compared, monitor.codes])
+    basis = digest([step.stored.revision_id, step.mature, meaning, compared, list(codes)])
     if basis != step.stored.basis:
         measurements = measure(
-            monitor, step.comparisons, decode_pairs(step.pairs), mature=step.mature
+            monitor, step.comparisons, decode_pairs(step.pairs), mature=step.mature, codes=codes
         )
         sizes = group_sizes(step.cube, state.roster, monitor.estimators)
         windows.add_judgement(step.stored, basis, measurements, sizes, mature=step.mature)

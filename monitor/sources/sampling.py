@@ -4,9 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
-
-from monitor.core.arrays import Indexes
+from monitor.core.arrays import Indexes, np
 from monitor.core.cube import DECISIONS, State
 from monitor.core.sample import Feature, Sample, combine_codes
 from monitor.core.values import parse_number, shortest

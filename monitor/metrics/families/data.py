@@ -3,18 +3,18 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from math import inf, log, sqrt
+from operator import add
 
-import numpy as np
-
-from monitor.core.arrays import Floats
+from monitor.core.arrays import Floats, np
 from monitor.core.results import Estimate, Why
+from monitor.metrics.bootstrap import ADDED_ROWS, RESAMPLES, draws, mean_and_deviation, summarised
 from monitor.metrics.comparison import Comparison, UndefinedError, require_both, require_rows
 from monitor.metrics.families.rates import FAVORABLE_GAP, mean_difference
 from monitor.metrics.metric import ANY_TYPE, BALANCE, INPUTS, LABELS, Formula, Method, Metric, Share
 from monitor.metrics.score import ROWS_FOR_NORMAL, Score, normal_score, resting_on
-from monitor.metrics.statistics import ADDED_ROWS, DRAWS, Rate, bootstrap, draws
+from monitor.metrics.statistics import Rate
 
 _BINS, _BINS_TO_DRAW = 10, 200
 
@@ -25,12 +25,15 @@ def _relative_entropy(p: Floats, q: Floats) -> Floats:
     return np.asarray(rel_entr(p, q))
 
 
+def _jensen_shannon(p: Floats, q: Floats) -> Floats:
+    mean = (p + q) / 2
+    return np.asarray((_relative_entropy(p, mean) + _relative_entropy(q, mean)).sum(axis=0) / 2)
+
+
 # Between two distributions. 0 is parity, and none has a sign.
 DISTANCES: dict[str, Callable[[Floats, Floats], Floats]] = {
     "KL": lambda p, q: _relative_entropy(p, q).sum(axis=0),
-    "JS": lambda p, q: (
-        (_relative_entropy(p, (p + q) / 2) + _relative_entropy(q, (p + q) / 2)).sum(axis=0) / 2
-    ),
+    "JS": _jensen_shannon,
     "LP": lambda p, q: np.sqrt(((p - q) ** 2).sum(axis=0)),
     "TVD": lambda p, q: np.abs(p - q).sum(axis=0) / 2,
     "KS": lambda p, q: np.abs(p - q).max(axis=0),
@@ -39,10 +42,27 @@ DISTANCES: dict[str, Callable[[Floats, Floats], Floats]] = {
 
 def distance(code: str, a: Floats, d: Floats, *, ordered: bool = False) -> Floats:
     """From counts. KS compares `ordered` values by their cumulative shares."""
-    p, q = a / a.sum(axis=0), d / d.sum(axis=0)
+    return _between(code, a / a.sum(axis=0), d / d.sum(axis=0), ordered)
+
+
+def _between(code: str, p: Floats, q: Floats, ordered: bool) -> Floats:
     if ordered and code == "KS":
         p, q = p.cumsum(axis=0), q.cumsum(axis=0)
     return np.maximum(DISTANCES[code](p, q), 0)
+
+
+@lru_cache(maxsize=2)
+def _drawn_shares(
+    a: tuple[int, ...], d: tuple[int, ...], rows: tuple[int, int], smoothed: bool
+) -> tuple[Floats, Floats]:
+    """Each side's draws, and after those its draws under parity. All five distances use them."""
+    pooled = tuple(map(add, a, d))
+    p = np.hstack([draws(a, 0), draws(pooled, 2, rows[0])])
+    q = np.hstack([draws(d, 1), draws(pooled, 3, rows[1])])
+    with np.errstate(invalid="ignore"):
+        p /= p.sum(axis=0)
+        q += ADDED_ROWS * p if smoothed else 0
+        return p, q / q.sum(axis=0)
 
 
 def in_bins(table: Floats, bins: int = _BINS) -> Floats:
@@ -59,42 +79,26 @@ def divergence(code: str, comparison: Comparison, *, smoothed: bool = False) -> 
     from scipy.special import kolmogorov
 
     table, ordered = _table(comparison), comparison.numbers is not None
-    n_a, n_d = map(int, table.sum(axis=1))
+    n_a, n_d = map(int, table.sum(axis=1).tolist())
     require_both(n_d, n_a, "values")
     if ordered and code != "KS":
         table = in_bins(table)
-
-    def between(a: Floats, d: Floats) -> Floats:
-        added = ADDED_ROWS * a / a.sum(axis=0) if smoothed else 0
-        return distance(code, a, d + added, ordered=ordered)
-
-    if (value := float(between(*table))) == inf:
+    added = ADDED_ROWS * table[0] / table[0].sum() if smoothed else 0
+    if (value := float(distance(code, table[0], table[1] + added, ordered=ordered))) == inf:
         raise UndefinedError("the reference has a value that the group never has", Why.INFINITE)
-    a, d = (
-        tuple(row)
-        for row in (in_bins(table, _BINS_TO_DRAW) if ordered else table)
-        .round()
-        .astype(int)
-        .tolist()
-    )
-    found = bootstrap(between, a, d, min(n_a, n_d))
     p_value = float(kolmogorov(value * sqrt(n_a * n_d / (n_a + n_d)))) if code == "KS" else None
+    coarse = in_bins(table, _BINS_TO_DRAW) if ordered else table
+    a, d = (tuple(map(round, row)) for row in coarse.tolist())
+    both = _between(code, *_drawn_shares(a, d, (n_a, n_d), smoothed), ordered).reshape(2, -1)
+    both.sort()
+    # Two samples of one distribution are never 0 apart. Draws under parity show by how much.
+    found, noise = summarised(value, both[0], min(n_a, n_d)), both[1]
     if found.low is None or found.high is None:
         return Estimate(value, p_value=p_value)
-    # Two samples of one distribution are never 0 apart. Draws under parity show by how much.
-    pooled = tuple(x + y for x, y in zip(a, d, strict=True))
-    noise = np.sort(between(draws(pooled, 2, n_a), draws(pooled, 3, n_d)))
-    beyond_noise, noise = value > noise[-DRAWS // 20], noise[np.isfinite(noise)]
-    floor = float(noise.mean())
-    return replace(
-        found,
-        value=value,
-        low=max(found.low - max(found.bias, 0), 0) if beyond_noise else 0.0,
-        high=max(found.high, value),
-        p_value=p_value,
-        error=max(found.error, float(noise.std())),
-        bias=floor,
-    )
+    low = max(found.low - max(found.bias, 0), 0) if value > noise[-RESAMPLES // 20] else 0.0
+    floor, scatter = mean_and_deviation(noise)
+    error = max(found.error, scatter)
+    return Estimate(value, low, found.high, p_value, error=error, bias=floor, rows=found.rows)
 
 
 class KullbackLeibler(Method):

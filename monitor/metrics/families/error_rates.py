@@ -7,8 +7,7 @@ from operator import attrgetter
 from statistics import NormalDist
 from typing import Any
 
-import numpy as np
-
+from monitor.core.arrays import np
 from monitor.core.cube import SCORE
 from monitor.core.results import Estimate
 from monitor.metrics.comparison import (

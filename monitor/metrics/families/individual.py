@@ -4,11 +4,10 @@ from dataclasses import asdict, replace
 from functools import partial
 from math import comb, erfc, sqrt
 
-import numpy as np
-
-from monitor.core.arrays import Floats
+from monitor.core.arrays import Floats, np
 from monitor.core.cube import SCALE
 from monitor.core.results import Estimate, Pairs, Reason, Why
+from monitor.metrics.bootstrap import bootstrap
 from monitor.metrics.comparison import Comparison, UndefinedError, require_both, require_rows
 from monitor.metrics.metric import (
     ALIKE,
@@ -23,7 +22,7 @@ from monitor.metrics.metric import (
     Metric,
     Share,
 )
-from monitor.metrics.statistics import Z_95, Rate, bootstrap, normal_estimate
+from monitor.metrics.statistics import Z_95, Rate, normal_estimate
 
 _EXACT_BELOW = 25
 _MISFIT = 0.15  # the relative error of `Pairs.explained`, which pooling windows doesn't shrink

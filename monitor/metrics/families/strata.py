@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from math import fsum, sqrt
 from typing import Any
 
-import numpy as np
-
+from monitor.core.arrays import np
 from monitor.core.results import Estimate, Why
+from monitor.metrics.bootstrap import ADDED_ROWS, poisson_draws
 from monitor.metrics.comparison import Comparison, Stratum, UndefinedError, require_rows
 from monitor.metrics.families.rates import DemographicDisparity
 from monitor.metrics.metric import LABELLED, STRATA, Method, Metric
 from monitor.metrics.score import Score, WeightedRate, resting_on, score
-from monitor.metrics.statistics import ADDED_ROWS, DRAWS, SEED, Z_95, difference
+from monitor.metrics.statistics import Z_95, difference, percentiles
 
 _LARGE_CELL = 30
-_CELLS_AT_ONCE = 500_000
+_STRATA_AT_ONCE = 16
 _FEW_ROWS, _FEW_OF_RARER = 30, 10  # under either, a stratum may lack a kind of decision by chance
 _MANY_SMALL = 20  # strata: enough for their own scatter to give their variance
 _MOST_SILENT = 0.05  # of the rows
@@ -107,23 +107,23 @@ def _standard_error(small: Sequence[Stratum], large: Sequence[Stratum]) -> float
 
 
 def _bootstrap_interval(strata: Sequence[Stratum]) -> tuple[float, float]:
-    """Percentiles over multinomial draws of the counts, which is resampling rows without them."""
-    shares = np.array([[s.rejections, s.acceptances] for s in strata], dtype=float)
-    shares[..., 1] -= shares[..., 0]  # now (stratum, decision, group or reference)
-    n, smoothed = max(round(shares.sum()), 1), shares.ravel() + ADDED_ROWS / shares.size
-    generator = np.random.default_rng(SEED)
-    at_once = max(1, _CELLS_AT_ONCE // shares.size)
-    values = []
-    for done in range(0, DRAWS, at_once):
-        draws = generator.multinomial(n, smoothed / smoothed.sum(), min(at_once, DRAWS - done))
-        own, other = draws[:, 0::2], draws[:, 1::2]
-        totals = own + other
-        share = own / np.maximum(totals, 1)
-        rejections, acceptances = totals[:, 0::2], totals[:, 1::2]
-        weight = (rejections + acceptances) * ((rejections > 0) & (acceptances > 0)) / n
-        values.append((weight * (share[:, 0::2] - share[:, 1::2])).sum(axis=1))
-    low, high = np.quantile(np.concatenate(values), [0.025, 0.975])
-    return float(low), float(high)
+    n, added = sum(s.n for s in strata), ADDED_ROWS / (4 * len(strata))
+    shrunk = round(max(n, 1) / (n + ADDED_ROWS), 2)  # rounded, so that cells' quantiles are reused
+    means = [
+        (count + added) * shrunk
+        for s in strata
+        for hits, both in (s.rejections, s.acceptances)
+        for count in (hits, both - hits)
+    ]
+    weighted = rows = np.zeros(1)
+    for first in range(0, len(means), 4 * _STRATA_AT_ONCE):
+        cells = poisson_draws(means[first : first + 4 * _STRATA_AT_ONCE], first)
+        d_no, a_no, d_yes, a_yes = (cells[kind::4] for kind in range(4))
+        no, yes = d_no + a_no, d_yes + a_yes
+        # Each stratum's DD on a common denominator, which makes it 0 with one kind of decision.
+        disparity, size = (d_no * a_yes - d_yes * a_no) / np.maximum(no * yes, 1), no + yes
+        weighted, rows = weighted + (size * disparity).sum(axis=0), rows + size.sum(axis=0)
+    return percentiles(np.sort(weighted / np.maximum(rows, 1)))
 
 
 def _stratified_score(
