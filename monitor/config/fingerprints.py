@@ -17,6 +17,7 @@ from monitor.metrics.rows import Rows
 from monitor.metrics.spec import Decision, Spec
 
 _ALWAYS_STORED = {"coverage_drop", "invalid_decisions", "shrinkage"}  # even at their defaults
+_DEDUPE = ("dedupe", "dedupe_within")
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,12 @@ def window_definition(monitor: Monitor) -> Definition:
         "time": source.time,
         "source_timezone": source.timezone,
         "start": window.start and monitor.instant(window.start).isoformat(),
-    }
+    } | _unless_empty(time_unit=source.time_unit)
     if window.every:
         return Definition(document | {"every": str(window.every), "timezone": monitor.zone.key})
     document |= {"rows": window.rows, "id": source.id, "log": _log(monitor)}
-    return Definition(document | _unless_empty(where=(set_keys(source) or {}).get("where")))
+    given = set_keys(source) or {}
+    return Definition(document | {key: given[key] for key in ("where", *_DEDUPE) if key in given})
 
 
 def extraction_definition(monitor: Monitor) -> Definition:
@@ -49,7 +51,7 @@ def extraction_definition(monitor: Monitor) -> Definition:
         | {
             "log": _log(monitor),
             "source": set_keys(monitor.source, "url", "path", "statement_timeout", "query"),
-            "attributes": set_keys(monitor.attributes, "path"),
+            "attributes": set_keys(monitor.attributes, "url", "path"),
         }
         | _unless_empty(
             from_features=sorted(monitor.codes_from_features),
@@ -64,7 +66,7 @@ def spec_definition(spec: Spec) -> Definition:
     return Definition(
         {
             "decision": set_keys(spec.decision, "adverse"),
-            "outcome": set_keys(spec.outcome, "path", "matures_after", "missing"),
+            "outcome": set_keys(spec.outcome, "url", "path", "matures_after", "missing"),
             "facets": {name: set_keys(facet, "estimator") for name, facet in spec.facets.items()},
             "intersections": sorted(map(list, spec.intersections)),
             "strata": spec.strata,
@@ -154,8 +156,9 @@ def facets_in_common(one: dict[str, Any], other: dict[str, Any]) -> set[str]:
 
     def counted(document: dict[str, Any], facet: str) -> list[Any]:
         shared = [document[key] for key in ("log", "decision", "attributes", "outcome")]
-        shared += [*map((document["source"] or {}).get, Rows.model_fields), document.get("literal")]
-        own = ("column", "groups", "unknown", "bisg", "probabilities")
+        shared += map((document["source"] or {}).get, (*Rows.model_fields, *_DEDUPE))
+        shared.append(document.get("literal"))
+        own = ("column", "born", "groups", "unknown", "bisg", "probabilities")
         return [*shared, *map(document["facets"][facet].get, own)]
 
     both = one["facets"].keys() & other["facets"].keys()

@@ -122,10 +122,9 @@ class Monitor(Spec, _Named):
     @model_validator(mode="after")
     def _coherent(self) -> Self:
         for key, side in (("attributes", self.attributes), ("outcome", self.outcome)):
-            if side and side.given and bool(side.path) != bool(self.source.path):
-                wanted = "path" if self.source.path else "table or query"
+            if side and side.given and self.source.path and not (side.path or side.url):
                 raise KeyProblemError(
-                    (key, side.given[0]), f"can't be joined to this kind of source. Use {wanted}."
+                    (key, side.given[0]), "is in no database, as the log is a file. Add url."
                 )
         self._check_discovery()
         if self.window.start and self.end and self.end <= self.instant(self.window.start):
@@ -174,7 +173,13 @@ class Monitor(Spec, _Named):
         return alone.written_at(self._place, self._folder)
 
     def source_url(self) -> str:
-        return expand(self.source.url or "", self.place("source", "url"))
+        return self.url_of("source")
+
+    def url_of(self, section: str) -> str:
+        """That of source, attributes or outcome. A database file is found as any path is."""
+        url = expand(getattr(self, section).url or "", self.place(section, "url")).strip()
+        local = re.fullmatch(r"((?:duckdb|sqlite)[+\w]*:///)(?!file:)(.+)", url)
+        return f"{local[1]}{self.file(local[2])}" if local else url
 
     @property
     def zone(self) -> ZoneInfo:

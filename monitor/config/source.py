@@ -33,6 +33,7 @@ class FileFormat(Section):
 class Relation(Section):
     """A table, a query or files."""
 
+    url: Name | None = Field(default=None, repr=False)
     table: Name | None = None
     query: Name | None = None
     path: Name | None = None
@@ -45,25 +46,34 @@ class Relation(Section):
     def _at_most_one(self) -> Self:
         if len(self.given) > 1:
             raise KeyProblemError((), f"has {listed(self.given)}. Keep only one of them.")
+        if self.path and self.url:
+            raise KeyProblemError((), "has both url and path. Keep url for a database, or path.")
         return self
 
 
 class Source(Relation, FileFormat, Rows):
-    url: Name | None = Field(default=None, repr=False)
     id: Name | None = None
     time: Name
+    time_unit: Literal["s", "ms", "us", "ns"] | None = None  # of a number since 1970
     timezone: Zone | None = None
+    dedupe: Literal["first", "last"] | None = None  # which of the rows that share an id counts
+    dedupe_within: Duration = timedelta(days=2)
     statement_timeout: Duration = timedelta(minutes=15)
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if self.path and self.url:
-            raise KeyProblemError((), "has both url and path. Keep url for Postgres, or path.")
         if not self.path and not (self.url and self.given):
             raise KeyProblemError((), "needs url with table or query, or else path. Add them.")
-        if self.url and not self.id:
+        if (self.url or self.dedupe) and not self.id:
             raise KeyProblemError(("id",), "is missing. Name the column that identifies a row.")
+        if "dedupe_within" in self.model_fields_set and not self.dedupe:
+            raise KeyProblemError(("dedupe_within",), "needs dedupe. Set that to first or last.")
         return self
+
+    @property
+    def per_second(self) -> int | None:
+        """The units of a time that is a number."""
+        return self.time_unit and 1000 ** ("s", "ms", "us", "ns").index(self.time_unit)
 
 
 class SideTable(Relation):
@@ -75,8 +85,8 @@ class SideTable(Relation):
             raise KeyProblemError(
                 ("join",), "is missing. Add it as {log column: this table's column}."
             )
-        if self.join and not self.given:
-            raise KeyProblemError((), "has a join but nothing to join. Add table, query or path.")
+        if (self.join or self.url) and not self.given:
+            raise KeyProblemError((), "has nothing to join. Add table, query or path.")
         return self
 
 

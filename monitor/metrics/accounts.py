@@ -7,11 +7,13 @@ from monitor.core.cube import NO_ROWS, SCORE, Cube, State, slot, term_dimension
 from monitor.core.results import Record
 from monitor.core.wording import quoted, series
 from monitor.metrics.catalogue import split_code
+from monitor.metrics.rows import DUPLICATES
 from monitor.metrics.spec import Spec
 
 # In the order in which they apply, as a row may have several faults.
 WHY_LEFT_OUT = {
     "where": "outside the population",
+    "duplicates": "that repeat an id",
     "unknown_group": "with an unknown group",
     "repeats": "that repeat a person",
     "invalid_decision": "with an invalid decision",
@@ -27,7 +29,8 @@ def accounts(spec: Spec, cube: Cube, facet: str, code: str, *, mature: bool) -> 
     counts = [sum(own) for own in zip(NO_ROWS, *groups.values(), strict=True)]
     decisions, outcomes = [State.FAVORABLE, State.UNFAVORABLE], list(State)
     decisions += [State.INVALID] * bool(term or "decision" not in metric.inputs)
-    left = [cube.rows_read, cube.rows, cube.rows - cube.unknown_rows(facet), sum(counts)]
+    left: list[float] = [cube.rows_read, cube.rows + cube.left_out.get(DUPLICATES, 0), cube.rows]
+    left += [cube.rows - cube.unknown_rows(facet), sum(counts)]
     left.append(sum(counts[slot(d, o)] for d in decisions for o in outcomes))
     if "outcome" in metric.inputs and spec.outcome and not term:
         assumed = mature and spec.outcome.missing != "unknown"
@@ -64,4 +67,7 @@ def in_words(own: Record) -> str:
 
 def by_condition(left_out: Mapping[str, int]) -> str:
     """Rows outside the population, each under the first of its columns to leave it out."""
-    return ", ".join(f"{n:,} by {quoted(column)}" for column, n in left_out.items())
+    return ", ".join(
+        f"{n:,} {WHY_LEFT_OUT['duplicates'] if column == DUPLICATES else 'by ' + quoted(column)}"
+        for column, n in left_out.items()
+    )

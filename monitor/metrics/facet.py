@@ -85,6 +85,7 @@ class Bisg(Section):
 
 class Facet(Section):
     column: Name | None = None  # default: the facet's name
+    born: Name | None = None  # a column of birth dates, for the age on the day of the decision
     groups: dict[Name, Selector] = Field(default_factory=dict)
     reference: Name | None = None
     unknown: Listed | None = None  # values that mean "not known"
@@ -111,6 +112,12 @@ class Facet(Section):
             raise KeyProblemError(("groups",), "has one group. Add one to compare it with.")
         check_disjoint(("groups",), self.groups)
         self._check_inference()
+        if self.born and self.column:
+            raise KeyProblemError((), "has both column and born. Keep only one of them.")
+        if self.born and not self.banded:
+            raise KeyProblemError(
+                ("born",), 'needs groups of ages, as in {"62+": ">= 62", under 62: "< 62"}.'
+            )
         if both := sorted(self.named & self.not_known):
             raise KeyProblemError(
                 ("unknown",), f"has {listed(both)}, which is named as a group too. Keep one use."
@@ -129,7 +136,7 @@ class Facet(Section):
             if "estimator" in self.model_fields_set:
                 raise KeyProblemError(("estimator",), "is for bisg or probabilities. Drop it.")
             return
-        given += [key for key in ("column", "counterfactual", "unknown") if getattr(self, key)]
+        given += [k for k in ("column", "born", "counterfactual", "unknown") if getattr(self, k)]
         if len(given) > 1:
             raise KeyProblemError((), f"has {listed(given)}. Keep only one of them.")
         if len(self.categories) < 2 or list(self.probabilities.values()).count(THE_REST) > 1:

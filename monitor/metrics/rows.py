@@ -9,6 +9,7 @@ from monitor.core.values import Range, Values, fold, is_rule, parse_selector, pa
 from monitor.core.wording import listed
 
 MISSING = ""  # listed in a condition, it stands for every spelling of a missing value
+DUPLICATES = "=duplicates"  # in place of a column, for the rows that `dedupe` leaves out
 
 
 def _parse(raw: Any) -> Values | Range:

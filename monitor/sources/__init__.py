@@ -3,15 +3,17 @@
 from contextlib import AbstractContextManager
 
 from monitor.config import Monitor
+from monitor.sources.plan import side_tables
 from monitor.sources.snapshot import Snapshot
 
 
 def open_snapshot(monitor: Monitor) -> AbstractContextManager[Snapshot]:
-    # Imported here so that a scan of a database doesn't pay for loading pandas and pyarrow.
-    if monitor.source.path:
-        from monitor.sources.files.snapshot import open_files
+    # Imported here so that a scan of one database doesn't pay for loading DuckDB and pandas.
+    sides = side_tables(monitor).values()
+    if monitor.source.path or any(side.path or side.url for side in sides):
+        from monitor.sources.embedded.snapshot import open_embedded
 
-        return open_files(monitor)
+        return open_embedded(monitor)
     from monitor.sources.sql.snapshot import open_database
 
     return open_database(monitor)

@@ -25,12 +25,13 @@ from monitor.core.errors import InputError
 from monitor.core.settings import Selector
 from monitor.core.values import NO_VALUE, Range, Values, find_path, parse_selector
 from monitor.core.wording import listed, quoted, suggestion
-from monitor.metrics.rows import MISSING
+from monitor.metrics.rows import DUPLICATES, MISSING
 from monitor.metrics.spec import Decision, Spec
 
 # The relations, named as their sections of the configuration are.
 LOG, ATTRIBUTES, OUTCOME = "source", "attributes", "outcome"
 NO_FACET = ""  # stands in for the facet of a monitor with none, whose rows are still counted
+ROW_NUMBER = "\0row"  # the column that a file with no id is given
 INFERRED = "inferred"  # in place of a relation, for a facet that is no column
 
 LARGEST_NUMBER = 9e12  # scaled, it still fits 64 bits
@@ -75,12 +76,22 @@ class Field:
     hashed: bool = False  # a key as its hash, so that the key stays in the source
     identifies: bool = False  # a person's key, which is missing if it is blank or in conflict
     counts: bool = False  # a whole number of decisions, which is missing if it is anything else
+    born: bool = False  # a date, whose bands are of the age on the day of the decision
     no_value: frozenset[str] = NO_VALUE  # folded
     crossed_with: tuple[str, ...] = ()  # further columns
 
     @property
     def columns(self) -> tuple[str, ...]:
         return self.column, *self.crossed_with
+
+    @property
+    def is_number(self) -> bool:
+        return bool(self.bands or self.digits or self.scaled or self.counts)
+
+    @property
+    def lists_numbers(self) -> bool:
+        """Whether a number could be missing, which takes one that is listed as unknown."""
+        return bool(self.no_value - NO_VALUE)
 
 
 @dataclass(frozen=True)
@@ -90,6 +101,10 @@ class Filter:
     field: Field  # with a rule, as its only band
     values: frozenset[str]  # folded
     keeps: bool
+
+
+# The last of a plan's filters under `dedupe`. It compares a row with others, and not with values.
+NO_DUPLICATES = Filter(Field("where", "", DUPLICATES, "", ""), frozenset(), keeps=False)
 
 
 @dataclass(frozen=True)
@@ -122,6 +137,15 @@ class Plan:
     person: Field | None = None
     count: Field | None = None
     filters: tuple[Filter, ...] = ()
+
+    @property
+    def conditions(self) -> list[Filter]:
+        """The filters of `where`."""
+        return [own for own in self.filters if own != NO_DUPLICATES]
+
+    @property
+    def row_id(self) -> str:
+        return self.id or ROW_NUMBER
 
     @property
     def counting(self) -> list[Field]:
@@ -187,14 +211,24 @@ class Plan:
         always = self.decision_and_outcome if self.samples_outcome else [self.decision]
         return [*always, *self.counting, *amount, *facets, *strata, *inputs]
 
+    def fields_of(self, relation: str) -> list[Field]:
+        every = (*self.streamed, *self.sampled, *self.identifying, *(f.field for f in self.filters))
+        return [field for field in every if field.relation == relation]
+
+    def keys_of(self, relation: str) -> list[str]:
+        """The columns by which its rows are told apart, or joined."""
+        if join := self.joins.get(relation):
+            return [other for _, other in join.keys]
+        joined = [own for join in self.joins.values() for own, _ in join.keys]
+        return [self.id, *joined] if self.id else joined
+
+    def time_of(self, relation: str) -> str | None:
+        return self.joins[relation].valid_from if relation in self.joins else self.time
+
     def columns_of(self, relation: str) -> list[str]:
         """All that is read of one relation, by dotted name."""
-        fields = [*self.streamed, *self.sampled, *self.identifying]
-        named = [self.time, self.id, *(own for j in self.joins.values() for own, _ in j.keys)]
-        if join := self.joins.get(relation):
-            named = [join.valid_from, *(other for _, other in join.keys)]
-        fields += [own.field for own in self.filters]
-        named += [c for field in fields if field.relation == relation for c in field.columns]
+        named = [self.time_of(relation), *self.keys_of(relation)]
+        named += [column for field in self.fields_of(relation) for column in field.columns]
         return list(dict.fromkeys(filter(None, named)))
 
     @cached_property
@@ -272,6 +306,8 @@ class _Columns:
                 field = self.field("where", column, [LOG], ("source", "where", column), [selector])
                 values = frozenset(getattr(selector, "members", ()))
                 yield Filter(field, values | field.no_value if MISSING in values else values, keeps)
+        if isinstance(self.spec, Monitor) and self.spec.source.dedupe:
+            yield NO_DUPLICATES
 
     def decision_like(
         self, name: str, section: Decision, column: str, relation: str, keys: Keys
@@ -282,12 +318,16 @@ class _Columns:
         return self.field(name, column, [relation], keys, rules)
 
     def facet(self, index: int, name: str) -> Field:
-        facet, keys = self.spec.facets[name], ("facets", name)
+        facet = self.spec.facets[name]
+        keys: Keys = ("facets", name)
         if facet.inferred:
             return Field(f"facet_{index}", INFERRED, name, name, self.spec.place(*keys))
         selectors = list(facet.groups.values())
-        field = self.field(f"facet_{index}", facet.column or name, _SIDE_FIRST, keys, selectors)
-        return replace(field, no_value=(field.no_value - facet.named).union(facet.not_known))
+        born = facet.born if isinstance(self.spec, Monitor) else None  # a table has no days
+        column, keys = (born, (*keys, "born")) if born else (facet.column or name, keys)
+        field = self.field(f"facet_{index}", column, _SIDE_FIRST, keys, selectors)
+        no_value = (field.no_value - facet.named).union(facet.not_known)
+        return replace(field, born=bool(born), no_value=no_value)
 
     def join(self, relation: str, side: SideTable) -> Join:
         keys = tuple(

@@ -13,16 +13,15 @@ from monitor.core.windows import Window
 from monitor.metrics.spec import Spec
 from monitor.sources import open_snapshot
 from monitor.sources.counting import CubeReader
+from monitor.sources.embedded.snapshot import EmbeddedSnapshot, schema_of
+from monitor.sources.embedded.workspace import Workspace
 from monitor.sources.files.formats import Table
-from monitor.sources.files.log import FileLog
-from monitor.sources.files.snapshot import FileSnapshot
-from monitor.sources.plan import LOG, STORED_DIGITS, Field, Plan
+from monitor.sources.plan import LOG, STORED_DIGITS, Field, Plan, make_plan
 from monitor.sources.sampling import decode, read_samples, sampled_rows
-from monitor.sources.snapshot import SampledRows, Snapshot
+from monitor.sources.snapshot import EPOCH, SampledRows, Snapshot
 from monitor.sources.verify import nobody_left, verify_groups, verify_values
 
 RECENT_DAYS = 30
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 @dataclass(frozen=True)
@@ -47,9 +46,10 @@ class CountedTable:
 
 @contextmanager
 def whole_table(spec: Spec, table: Table, digits: int = STORED_DIGITS) -> Iterator[Population]:
-    log = FileLog.of(spec, {LOG: table}, digits)
-    yield Population(FileSnapshot(log), Window(0, _EPOCH, _EPOCH + timedelta(days=1)))
-    log.verify_unchanged()
+    plan = make_plan(spec, {LOG: schema_of(table)}, digits)
+    snapshot = EmbeddedSnapshot(Workspace(table.name), plan, {LOG: table})
+    yield Population(snapshot, Window(0, EPOCH, EPOCH + timedelta(days=1)))
+    snapshot.verify_unchanged()
 
 
 def count_table(spec: Spec, table: Table, digits: int = STORED_DIGITS) -> CountedTable:
@@ -73,7 +73,7 @@ def logged_period(
     zone = monitor.zone
     with open_snapshot(monitor) as snapshot:
         if until is None:
-            latest = max(min(snapshot.last_time() or now, now), since or _EPOCH)
+            latest = max(min(snapshot.last_time() or now, now), since or EPOCH)
             until = datetime.combine(latest.astimezone(zone) + timedelta(days=1), time(), zone)
         until = until.astimezone(zone)
         since = (since or until - timedelta(days=RECENT_DAYS)).astimezone(zone)

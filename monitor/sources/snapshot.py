@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from monitor.core import caps
 from monitor.core.windows import Cursor, Window
-from monitor.sources.plan import Plan
+from monitor.sources.plan import NO_DUPLICATES, Plan
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,6 +19,7 @@ HASH_RANGE = 2**31 - 1
 HASH_MULTIPLIER = 1_327_217_885  # the range over the golden ratio
 INTEGER_ID = "^(0|-?[1-9][0-9]{0,17})$"
 WHOLE_NUMBER = r"^(-?[0-9]+)\.0+$"  # a column of keys with gaps is often saved as 7.0 for 7
+EPOCH = datetime.fromtimestamp(0, UTC)
 # A time outside this half-open span, such as 9999-12-31, stands for "none".
 EARLIEST, LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(2201, 1, 1, tzinfo=UTC)
 
@@ -139,9 +140,10 @@ def key_advice(
     if timeless:
         yield f"{timeless:,} rows of {log} have no {plan.time}, so they fall in no window."
     if repeated:
+        fix = "raise source.dedupe_within" if NO_DUPLICATES in plan.filters else "set source.dedupe"
         yield (
             f"{repeated:,} rows of {log} repeat an earlier {plan.id} or have none. Each row counts "
-            "as a decision; if they are duplicates, remove them upstream or in a query."
+            f"as a decision; if they are duplicates, {fix}."
         )
     if placeholders:
         yield (

@@ -72,7 +72,7 @@ class Predictor:
             return np.ones(len(self.frame))
         parts = []
         for chunk in frame_table(self.frame, ReadOptions()).chunks([f.column for f in fields]):
-            wanted = frames.first_failed(chunk, plan.filters) < 0
+            wanted = frames.passes(chunk, plan.filters)
             n = wanted * (frames.counts(chunk, plan.count, wanted) if plan.count else 1)
             parts.append(
                 pd.DataFrame({"n": n, "who": plan.person and frames.read(chunk, plan.person)})

@@ -66,13 +66,12 @@ def _among(text: "pd.Series[str]", values: Set[str]) -> Mask:
     return np.array([fold(own) in values for own in spellings], bool)[codes]
 
 
-def first_failed(chunk: Chunk, filters: Sequence[Filter]) -> Integers:
-    """For each row, the index of the first filter that it fails, or -1."""
-    failed = np.full(len(chunk), -1)
-    for index, own in reversed(list(enumerate(filters))):
-        matches = _among(read(chunk, own.field), {"0"} if own.field.bands else own.values)
-        failed[matches != own.keeps] = index
-    return failed
+def passes(chunk: Chunk, filters: Sequence[Filter]) -> Mask:
+    passing = np.ones(len(chunk), bool)
+    for own in filters:
+        wanted = {"0"} if own.field.bands else own.values
+        passing &= _among(read(chunk, own.field), wanted) == own.keeps
+    return passing
 
 
 def counts(chunk: Chunk, field: Field, wanted: Mask) -> Integers:
@@ -135,13 +134,6 @@ def id_hashes(ids: "pd.Series[str]") -> NDArray[np.int64]:
 def row_positions(hashes: NDArray[np.int64]) -> NDArray[np.int64]:
     """Where sampled rows are in a table with no id, whose row numbers were hashed instead."""
     return hashes * pow(HASH_MULTIPLIER, -1, HASH_RANGE) % HASH_RANGE - 1
-
-
-def id_order(ids: "pd.Series[str]") -> "pd.Series[str]":
-    """Text that sorts as ids do: whole numbers by value, then other text, then missing ids."""
-    integer = ids.str.fullmatch(INTEGER_ID, na=False)
-    shifted = ids.where(integer).astype("int64[pyarrow]") + 2 * 10**18  # always 19 digits
-    return ("0" + shifted.astype("str")).where(integer, "1" + ids).fillna("2")
 
 
 def as_list(column: "pd.Series[Any]") -> list[Any]:

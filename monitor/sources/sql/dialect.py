@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
@@ -15,11 +15,23 @@ import sqlalchemy as sa
 from monitor.config.source import Relation
 from monitor.sources.plan import Schema
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 Expression = sa.ColumnElement[Any]
 SqlType = Literal[
     "integer", "real", "double", "decimal", "money", "instant", "naive", "date", "text", "uuid",
-    "caseless", "other",
+    "caseless", "cell", "other",
 ]  # fmt: skip
+# A "cell" is a file's text. It may stand for anything, so 7.0 is the key 7, and 9 sorts before 10.
+Reading = Literal["number", "time", "date"]
+
+ROWS_A_FETCH = 50_000
+
+
+def reading(column: str, way: Reading) -> str:
+    """The name of a column that a file's reader adds, with what it made of another's text."""
+    return f"{column}\0{way}"
 
 
 @dataclass(frozen=True)
@@ -37,6 +49,7 @@ class SqlTable:
     partitioned: bool = False
     withheld: frozenset[str] = frozenset()  # columns that the role may not read
     types: Mapping[str, str] = field(default_factory=dict)  # by the engine's own names
+    copied: bool = False  # from files or another database, so its text has no equality of its own
 
     @property
     def schema(self) -> Schema:
@@ -48,6 +61,9 @@ class SqlTable:
             return self.selectable.alias()
         return self.selectable.subquery()
 
+    def read_as(self, column: str, way: Reading) -> str:
+        return reading(column, way) if reading(column, way) in self.kinds else column
+
     def is_unique(self, columns: set[str]) -> bool:
         return any(i.unique and set(i.columns) <= columns for i in self.indexes or ())
 
@@ -58,6 +74,8 @@ class Dialect(ABC):
     supports_grouping_sets: ClassVar[bool] = False
     supports_filter: ClassVar[bool] = False  # on an aggregate
     has_non_finite_numbers: ClassVar[bool] = False  # NaN and Infinity
+    has_unbounded_numbers: ClassVar[bool] = False  # decimals of far more than 38 digits
+    has_indexes: ClassVar[bool] = True  # that a scan needs
     has_loose_collations = True  # under which different spellings are equal
     earliest_time: ClassVar[str] = "'1000-01-01'"  # in SQL: the start of a row with no valid_from
 
@@ -107,6 +125,14 @@ class Dialect(ABC):
     def shortest(self, number: Expression) -> Expression:
         """A decimal number with no zeros at its end."""
 
+    def number(self, text: Expression) -> Expression:
+        """Text that spells a number plainly, as that number."""
+        return sa.cast(text, sa.Numeric if self.has_unbounded_numbers else sa.Double)
+
+    def exact(self, whole: Expression) -> Expression:
+        """A whole number, in a type with room for 38 digits or more."""
+        return sa.cast(whole, sa.Numeric() if self.has_unbounded_numbers else sa.Numeric(38, 0))
+
     @abstractmethod
     def inside(self, column: Expression, kind: SqlType, keys: Sequence[str]) -> Expression:
         """The text at a path in JSON, a struct or an array, whose positions count from 0."""
@@ -121,9 +147,24 @@ class Dialect(ABC):
     def in_zone(self, moment: Expression, zone: ZoneInfo) -> Expression:
         """An instant as that zone's wall clock, or a wall clock there as an instant."""
 
-    def bucket(self, moment: Expression, starts: Sequence[datetime]) -> Expression:
+    @abstractmethod
+    def microseconds(self, moment: Expression) -> Expression:
+        """Since 1970. A wall clock or a date is taken as UTC."""
+
+    @abstractmethod
+    def at_microseconds(self, number: Expression) -> Expression:
+        """The instant so long after 1970."""
+
+    def bucket(self, moment: Expression, starts: Sequence[datetime | int]) -> Expression:
         """The index of the last of these rising starts that the moment isn't before."""
-        return sa.case(*reversed([(moment >= start, at) for at, start in enumerate(starts)]))
+
+        def search(low: int, high: int) -> Expression:
+            if (middle := (low + high) // 2) == low:
+                return sa.literal(low)
+            earlier = moment < starts[middle]
+            return sa.case((earlier, search(low, middle)), else_=search(middle, high))
+
+        return search(0, len(starts))
 
     def element(self, values: Sequence[int], index: Expression) -> Expression:
         """The value at an index, counted from 0."""
@@ -141,17 +182,24 @@ class Dialect(ABC):
         """A subquery whose rows are about to be grouped."""
         return rows.subquery()
 
-    def streaming(
-        self, connection: sa.Connection, query: sa.Executable, rows: int
-    ) -> sa.Result[Any]:
-        """The query's result, fetched so many rows at a time."""
-        return connection.execute(query.execution_options(yield_per=rows))
+    def streaming(self, connection: sa.Connection, query: sa.Select[Any]) -> sa.Result[Any]:
+        """The query's result, fetched a part at a time."""
+        return connection.execute(query.execution_options(yield_per=ROWS_A_FETCH))
 
-    @abstractmethod
+    def batches(self, connection: sa.Connection, query: sa.Select[Any]) -> Iterator["pa.Table"]:
+        """The result of a query whose columns are all text, a part at a time."""
+        import pyarrow as pa
+
+        with self.streaming(connection, query) as result:
+            for rows in result.partitions():
+                columns = [pa.array(own, pa.large_string()) for own in zip(*rows, strict=True)]
+                yield pa.table(columns, names=list(result.keys()))
+
     def index_advice(
         self, connection: sa.Connection, table: SqlTable, columns: Sequence[str]
     ) -> str:
         """A sentence that says how to index these columns."""
+        return "Add one."
 
 
 def as_text(value: Expression) -> Expression:

@@ -1,7 +1,8 @@
-"""SQL for single values, read as `files/frames.py` reads them."""
+"""SQL for single values, read as docs/reference/values.md defines them."""
 
+import dataclasses
 import re
-from collections.abc import Callable, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import reduce
@@ -23,10 +24,14 @@ from monitor.sources.plan import (
     Filter,
 )
 from monitor.sources.snapshot import HASH_MULTIPLIER, HASH_RANGE, INTEGER_ID, WHOLE_NUMBER
-from monitor.sources.sql.dialect import Dialect, Expression, SqlType, as_text
+from monitor.sources.sql.dialect import Dialect, Expression, Reading, SqlTable, SqlType, as_text
 
 NUMERIC: tuple[SqlType, ...] = ("integer", "real", "double", "decimal")
+TEXTUAL: tuple[SqlType, ...] = ("text", "caseless", "cell")
+TEMPORAL: tuple[SqlType, ...] = ("instant", "naive", "date")
 
+_OLDEST = 120  # a birth date further back, such as 1900-01-01, stands for "not known"
+_ISO_DATE = r"^[0-9]{4}-?(0[1-9]|1[0-2])-?(0[1-9]|[12][0-9]|3[01])([T ].*)?$"
 _PLAIN = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?$"
 
 
@@ -38,6 +43,7 @@ class Column:
     value: Expression
     kind: SqlType
     decimal: str = "."  # the mark in numbers that are text
+    parsed: Mapping[Reading, Expression] = dataclasses.field(default_factory=dict)  # by a reader
 
     @property
     def text(self) -> Expression:
@@ -54,6 +60,8 @@ class Column:
             return self._as_number(lambda number: self._rounded(field, number))
         if field.counts:
             return self._as_number(_count)
+        if field.born:
+            return sa.case((~self.among(field.no_value), sa.func.coalesce(self.day(), 0)))
         if field.bands:
             return self._band(field)
         if crossed_with:
@@ -70,6 +78,20 @@ class Column:
         odd = self._as_number(as_text, self.text)
         return sa.case((self.text.regexp_match("^[0-9]*$"), self.text), else_=odd)
 
+    def number(self) -> Expression:
+        return self._as_number(lambda number: number)
+
+    def day(self) -> Expression:
+        """A date as the number YYYYMMDD."""
+        if "date" in self.parsed or self.kind in TEMPORAL:
+            date = self.parsed.get("date", self.value)
+            year, month, day = (sa.extract(part, date) for part in ("year", "month", "day"))
+            believable = year.between(1, 9999)
+            return sa.case((believable, sa.cast(year * 10_000 + month * 100 + day, sa.Integer)))
+        text = self.dialect.trimmed(self.text)
+        digits = sa.func.substr(sa.func.replace(text, "-", ""), 1, 8)
+        return sa.case((text.regexp_match(_ISO_DATE), sa.cast(digits, sa.Integer)))
+
     def key(self, no_value: Set[str]) -> Expression:
         """What a person's key, or a join's key of no common type, is compared by."""
         if self.kind in ("integer", "uuid"):
@@ -83,7 +105,9 @@ class Column:
 
     def among(self, values: Set[str]) -> Expression:
         """Whether it folds to one of these. It is never NULL, which folds to a blank."""
-        if self.kind == "integer":
+        if self.kind in TEMPORAL and values <= NO_VALUE:
+            found: Expression = sa.false()
+        elif self.kind == "integer":
             found = self.value.in_([int(own) for own in values if re.match(INTEGER_ID, own)])
         else:
             found = self.dialect.folded(self.text).in_(sorted(values))
@@ -104,7 +128,8 @@ class Column:
 
         if self.kind == "integer":
             return of_integer(self.value)
-        text = self.dialect.bytewise(as_text(self.value))
+        own = self.key(frozenset()) if self.kind == "cell" else as_text(self.value)
+        text = self.dialect.bytewise(own)
         of_text = self.dialect.md5_bits(text) % HASH_RANGE
         if self.kind == "uuid":
             return of_text
@@ -114,6 +139,8 @@ class Column:
         self, use: Callable[[Expression], Expression], otherwise: Expression | None = None
     ) -> Expression:
         """What `use` makes of it, if it is a finite number."""
+        if (number := self.parsed.get("number")) is not None:
+            return sa.case((number.is_not(None), use(number)), else_=otherwise)
         if self.kind in NUMERIC:
             if self.kind == "integer" or not self.dialect.has_non_finite_numbers:
                 return use(self.value)
@@ -130,23 +157,20 @@ class Column:
         quick = [(self.text.regexp_match(_PLAIN), self.text)] * (self.decimal == ".")
         spellings = [*quick, (respelled.regexp_match(f"^(?:{NUMBER[self.decimal]})$"), plain)]
         return sa.case(
-            *((fits, use(sa.cast(own, sa.Numeric))) for fits, own in spellings), else_=otherwise
+            *((fits, use(dialect.number(own))) for fits, own in spellings), else_=otherwise
         )
 
     def _band(self, field: Field) -> Expression:
-        def index(number: Expression) -> Expression:
-            tests = [(_within(number, own, self.kind), at) for at, own in enumerate(field.bands)]
-            return sa.case((number.is_(None), sa.null()), *tests, else_=NO_BAND)
-
         missing = self.among(field.no_value)
-        band = self._as_number(index, sa.case((~missing, NOT_A_NUMBER)))
-        # A number is missing only if it is listed as unknown, and most columns list none.
-        return sa.case((~missing, band)) if field.no_value - NO_VALUE else band
+        otherwise = sa.case((~missing, NOT_A_NUMBER))
+        band = self._as_number(lambda number: _index(number, field, self.kind), otherwise)
+        return sa.case((~missing, band)) if field.lists_numbers else band
 
     def _rounded(self, field: Field, number: Expression) -> Expression:
         """NULL for anything that is too large to sum."""
         double = sa.cast(as_text(number) if self.kind == "real" else number, sa.Double)
-        if self.kind not in NUMERIC:  # whose exponent may be too small for a double
+        if self.kind not in NUMERIC and self.dialect.has_unbounded_numbers:
+            # Its exponent may be too small for a double.
             double = sa.cast(sa.func.round(number, 30), sa.Double)
         if field.digits:
             size = sa.func.greatest(sa.func.abs(double), SMALLEST_BIN)
@@ -156,6 +180,32 @@ class Column:
         else:
             rounded = sa.cast(double * SCALE, sa.BigInteger)
         return sa.case((sa.func.abs(number) < int(LARGEST_NUMBER), rounded))
+
+
+@dataclass(frozen=True)
+class Columns:
+    """How one source's columns are read."""
+
+    dialect: Dialect
+    decimal: str
+
+    def of(self, table: SqlTable, rows: sa.FromClause, name: str) -> Column:
+        ways: tuple[Reading, ...] = ("number", "date")
+        parsed = {way: rows.c[own] for way in ways if (own := table.read_as(name, way)) != name}
+        return Column(self.dialect, rows.c[name], table.kinds[name], self.decimal, parsed)
+
+
+def age_band(field: Field, born: Expression, today: Expression) -> Expression:
+    """From two days as `Column.day` gives them. Who was born on 29 February ages on 1 March."""
+    apart = today - born
+    years = (apart - apart % 10_000) / 10_000
+    believable = apart.between(0, (_OLDEST + 1) * 10_000 - 1)
+    return sa.case((believable, _index(years, field, "integer")), (born >= 0, NOT_A_NUMBER))
+
+
+def _index(number: Expression, field: Field, kind: SqlType) -> Expression:
+    tests = [(_within(number, own, kind), at) for at, own in enumerate(field.bands)]
+    return sa.case((number.is_(None), sa.null()), *tests, else_=NO_BAND)
 
 
 def _count(number: Expression) -> Expression:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 
 import sqlalchemy as sa
 
+from monitor.core.windows import Window
 from monitor.sources.plan import CONFLICTING, LOG, Field, Plan
 from monitor.sources.sql.dialect import Dialect, Expression, SqlTable, as_text
-from monitor.sources.sql.expressions import Column
+from monitor.sources.sql.expressions import TEXTUAL, Column, age_band
 from monitor.sources.sql.keys import KeyPair
+from monitor.sources.sql.population import Population
 from monitor.sources.sql.timeline import Timeline
 
 KeyRanges = Mapping[str, tuple[int, int]]  # least and greatest value of the log's integer keys
@@ -16,18 +18,27 @@ KeyRanges = Mapping[str, tuple[int, int]]  # least and greatest value of the log
 
 @dataclass
 class Joiner:
-    dialect: Dialect
-    plan: Plan
+    population: Population
     relations: Mapping[str, SqlTable]
     keys: Mapping[str, Sequence[KeyPair]]
-    timeline: Timeline
-    decimal: str
     # Side tables are joined as they are until a total shows that some key repeats.
     expect_duplicates: bool = field(init=False)
 
     def __post_init__(self) -> None:
         counted = {field.relation for field in self.plan.counted}
         self.expect_duplicates = not counted.issuperset(self.plan.joins)  # no total would show it
+
+    @property
+    def dialect(self) -> Dialect:
+        return self.population.columns.dialect
+
+    @property
+    def plan(self) -> Plan:
+        return self.population.plan
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.population.timeline
 
     def reducing(self) -> "Joiner":
         """A copy that expects duplicates from the start, for a query that can't be tried again."""
@@ -47,21 +58,27 @@ class Joiner:
     def rows(
         self,
         fields: Sequence[Field],
-        wanted: Callable[[sa.FromClause], Expression],
+        windows: Sequence[Window],
         extra: Callable[[sa.FromClause], list[Expression]],
-        ranges: KeyRanges,
+        ranges: KeyRanges | None = None,
+        chosen: Callable[[sa.FromClause], Expression] = lambda _: sa.true(),
     ) -> sa.Select[tuple[object, ...]]:
-        """The `extra` columns and the fields, for the `wanted` rows of the log."""
-        log = self.relations[LOG].rows()
+        """The `extra` columns and the fields, for the `chosen` rows of these windows."""
+
+        def wanted() -> tuple[sa.FromClause, Expression]:
+            log = self.population.rows(windows)
+            return log, sa.and_(self.timeline.within(log, windows), chosen(log))
+
+        log, condition = wanted()
         columns = {f.name: self.read(f, log) for f in fields if f.relation == LOG}
         source: sa.FromClause = log
         for relation, join in self.plan.joins.items():
             if not (own := [f for f in fields if f.relation == relation]):
                 continue
-            side = self._side(relation, own, wanted, ranges)
+            side = self._side(relation, own, wanted, ranges or {})
             matches = [key == side.c[f"key_{i}"] for i, key in enumerate(self._keys(relation, log))]
             if join.valid_from:
-                moment = self._in_side_terms(relation, log.c[self.plan.time], join.valid_from)
+                moment = self._in_side_terms(relation, self.timeline.moment(log), join.valid_from)
                 matches += [
                     moment >= side.c.since,
                     side.c.until.is_(None) | (moment < side.c.until),
@@ -72,23 +89,27 @@ class Joiner:
                 if found.identifies:
                     value = sa.func.nullif(as_text(value), CONFLICTING)
                 columns[found.name] = value
+        for born in (own for own in fields if own.born):
+            columns[born.name] = self._aged(born, columns[born.name], log)
         labelled = [columns[field.name].label(field.name) for field in fields]
-        return sa.select(*extra(log), *labelled).select_from(source).where(wanted(log))
+        return sa.select(*extra(log), *labelled).select_from(source).where(condition)
 
     def column(self, relation: str, rows: sa.FromClause, name: str) -> Column:
-        return Column(
-            self.dialect, rows.c[name], self.relations[relation].kinds[name], self.decimal
-        )
+        return self.population.columns.of(self.relations[relation], rows, name)
 
     def read(self, field: Field, rows: sa.FromClause) -> Expression:
         first, *others = (self.column(field.relation, rows, name) for name in field.columns)
         if (
             field in self.plan.numeric
-            and first.kind == "text"
+            and first.kind in TEXTUAL
             and not (field.bands or field.hashed)
         ):
             return first.feature()
         return first.read(field, *others)
+
+    def _aged(self, field: Field, born: Expression, log: sa.FromClause) -> Expression:
+        band = age_band(field, sa.cast(born, sa.Integer), self.timeline.day(log))
+        return sa.case((as_text(born) == CONFLICTING, CONFLICTING), else_=as_text(band))
 
     def _keys(self, relation: str, rows: sa.FromClause, *, side: bool = False) -> list[Expression]:
         return [
@@ -104,7 +125,7 @@ class Joiner:
         self,
         relation: str,
         fields: Sequence[Field],
-        wanted: Callable[[sa.FromClause], Expression],
+        wanted: Callable[[], tuple[sa.FromClause, Expression]],
         ranges: KeyRanges,
     ) -> sa.Subquery:
         join, described = self.plan.joins[relation], self.relations[relation]
@@ -124,17 +145,16 @@ class Joiner:
         values = [self.read(field, side).label(field.name) for field in fields]
         if not join.valid_from and (self._is_unique(relation) or not self.expect_duplicates):
             return query.add_columns(*values).subquery()
-        log = self.relations[LOG].rows()
-        needed = sa.select(*self._keys(relation, log)).where(wanted(log))
+        log, condition = wanted()
+        needed = sa.select(*self._keys(relation, log)).where(condition)
         query = query.where(sa.tuple_(*keys).in_(needed))
         for own, value in zip(fields, values, strict=True):
             meaning = _meaning(own, Column(self.dialect, value, described.kinds[own.column]))
             query = query.add_columns(value, meaning.label(f"{own.name}_meaning"))
         if join.valid_from:
             earliest: Expression = sa.literal_column(self.dialect.earliest_time)
-            query = query.add_columns(
-                sa.func.coalesce(side.c[join.valid_from], earliest).label("since")
-            )
+            since = side.c[described.read_as(join.valid_from, "time")]
+            query = query.add_columns(sa.func.coalesce(since, earliest).label("since"))
         rows = self.dialect.fenced(query)  # so that each value is folded once
         by = list(rows.c)[: len(keys)]
         agreed = (_agreed(self.dialect, field, rows).label(field.name) for field in fields)
@@ -146,7 +166,8 @@ class Joiner:
 
     def _in_side_terms(self, relation: str, moment: Expression, valid_from: str) -> Expression:
         """The decision's time, comparable with `valid_from` whatever the connection's zone."""
-        zone = self.timeline.zone_of(self.relations[relation], valid_from, relation, "valid_from")
+        side = self.relations[relation]
+        zone = self.timeline.zone_of(side, side.read_as(valid_from, "time"), relation, "valid_from")
         if zone and not self.timeline.zone:
             return self.dialect.in_zone(moment, zone)
         if self.timeline.zone and not zone:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from monitor.sources.sql.dialect import Dialect, Expression, SqlTable, as_text
-from monitor.sources.sql.expressions import NUMERIC, Column
+from monitor.sources.sql.expressions import NUMERIC, TEXTUAL, Column
 
 _EXACT_UP_TO = {"real": 2**24, "double": 2**53}  # past these, a float stands for several ids
 
@@ -18,6 +18,7 @@ class KeyPair:
     other: str
     native: bool
     collation: str | None = None
+    caseless: bool = False  # if it is compared as text
 
     @classmethod
     def of(
@@ -30,13 +31,14 @@ class KeyPair:
     ) -> "KeyPair":
         own, other = columns
         kinds = {log.kinds[own], side.kinds[other]}
-        same = len(kinds) == 1 and (kinds != {"other"} or log.types[own] == side.types[other])
+        same = len(kinds) == 1 and not log.copied
+        same = same and (kinds != {"other"} or log.types[own] == side.types[other])
         collation = None
         if kinds == {"text"}:
             collation = dialect.shared_collation(
                 connection, log.rows().c[own], side.rows().c[other]
             )
-        return cls(own, other, same or kinds.issubset(NUMERIC), collation)
+        return cls(own, other, same or kinds.issubset(NUMERIC), collation, "caseless" in kinds)
 
     @property
     def keeps_uniqueness(self) -> bool:
@@ -45,7 +47,8 @@ class KeyPair:
 
     def expression(self, column: Column) -> Expression:
         if not self.native:
-            return as_text(column.key(frozenset()))
+            text = as_text(column.key(frozenset()))
+            return column.dialect.folded(text) if self.caseless else text
         return column.value.collate(self.collation) if self.collation else column.value
 
     @staticmethod
@@ -53,6 +56,6 @@ class KeyPair:
         """A key that says "no value" is nobody's."""
         if column.kind in _EXACT_UP_TO:
             return sa.func.abs(column.value) < _EXACT_UP_TO[column.kind]
-        if column.kind in ("text", "caseless"):
+        if column.kind in TEXTUAL:
             return sa.func.lower(column.dialect.trimmed(column.text)).not_in(sorted(no_value))
         return sa.true()

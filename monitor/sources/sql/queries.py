@@ -6,8 +6,6 @@ no join multiplied a row.
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from operator import mul
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
@@ -31,13 +29,13 @@ from monitor.sources.snapshot import (
 from monitor.sources.sql.dialect import Expression, as_text
 from monitor.sources.sql.expressions import Column
 from monitor.sources.sql.joins import Joiner, KeyRanges
+from monitor.sources.sql.wide import Wide
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _ROWS_A_QUERY = 2_000_000
 _WINDOWS_A_SAMPLE = 32
-_ROWS_A_FETCH = 50_000
 
 
 @dataclass(frozen=True)
@@ -82,18 +80,15 @@ def _fetch(connection: sa.Connection, joiner: Joiner, batch: list[Extent]) -> li
     plan = joiner.plan
     names = [field.name for field in plan.counted]
     by_mask = {_mask(plan, kept): kept for kept in plan.groupings}
-    rows: Sequence[Any] = connection.execute(_counting_query(joiner, batch)).all()
-    return [
-        Tally(
-            batch[at].index,
-            by_mask[mask],
-            n,
-            dict(zip(names, values, strict=False)),
-            [int(total or 0) for total in values[len(names) : len(names) + len(plan.products)]],
-            int(values[-1]) if plan.person else None,
-        )
-        for at, mask, n, *values in rows
-    ]
+    query, amounts = _counting_query(joiner, batch)
+    tallies = []
+    for at, mask, n, *values in connection.execute(query).all():
+        parts = iter(values[len(names) :])
+        totals = [amount.read(parts) for amount in amounts]
+        weight = totals.pop() if plan.person else None
+        known = dict(zip(names, values, strict=False))
+        tallies.append(Tally(batch[at].index, by_mask[mask], n, known, totals, weight))
+    return tallies
 
 
 def _mask(plan: Plan, kept: frozenset[str]) -> int:
@@ -101,24 +96,26 @@ def _mask(plan: Plan, kept: frozenset[str]) -> int:
     return sum(1 << at for at, own in enumerate(reversed(plan.breakdowns)) if own.name not in kept)
 
 
-def _counting_query(joiner: Joiner, batch: list[Extent]) -> sa.Executable:
-    """Count the cross product, then sum it to margins, which are all that is sent back."""
-    plan = joiner.plan
-    rows = joiner.dialect.fenced(
+def _counting_query(joiner: Joiner, batch: list[Extent]) -> tuple[sa.Executable, list[Wide]]:
+    """Count the cross product, then sum it to margins, which are all that is sent back.
+
+    The query's last columns are the parts of these amounts.
+    """
+    plan, dialect = joiner.plan, joiner.dialect
+    rows = dialect.fenced(
         _joined_rows(joiner, batch, [*plan.counted, *plan.summed, *plan.counting])
     )
     keys = [rows.c.window_index, *(rows.c[field.name] for field in plan.counted)]
     keys += [rows.c[REPEATS]] if plan.person else []
-    sums = [
-        _sum(joiner, rows, *product).label(f"sum_{i}") for i, product in enumerate(plan.products)
-    ]
-    counted = sa.select(*keys, _size(plan, rows).label("n"), *sums).group_by(*keys)
-    cells = counted.subquery() if joiner.dialect.supports_grouping_sets else counted.cte()
+    sums = [_sum(joiner, rows, *product) for product in plan.products]
+    parts = [part.label(f"sum_{i}_{j}") for i, own in enumerate(sums) for j, part in enumerate(own)]
+    counted = sa.select(*keys, _size(plan, rows).label("n"), *parts).group_by(*keys)
+    cells = counted.subquery() if dialect.supports_grouping_sets else counted.cte()
     always = [cells.c.window_index, *(cells.c[field.name] for field in plan.decision_and_outcome)]
-    amounts: list[Expression] = [cells.c[total.name] for total in sums]
+    amounts = [Wide(cells.c[f"sum_{i}_{j}"] for j in range(len(own))) for i, own in enumerate(sums)]
     if plan.person:
-        weight = sa.cast(PERSON_UNIT // cells.c[REPEATS], sa.Numeric)
-        amounts = [amount * weight for amount in (*amounts, cells.c.n)]
+        weight = Wide.of(dialect, PERSON_UNIT // cells.c[REPEATS])
+        amounts = [amount.times(weight) for amount in (*amounts, Wide([cells.c.n]))]
 
     def margins(mask: Expression, summed_over: Collection[Field] = ()) -> sa.Select[Any]:
         return sa.select(
@@ -126,7 +123,7 @@ def _counting_query(joiner: Joiner, batch: list[Extent]) -> sa.Executable:
             mask,
             sa.cast(sa.func.sum(cells.c.n), sa.BigInteger),
             *(as_text(sa.null() if f in summed_over else cells.c[f.name]) for f in plan.counted),
-            *map(sa.func.sum, amounts),
+            *(sa.func.sum(part) for amount in amounts for part in amount),
         )
 
     sets = {names: [cells.c[name] for name in sorted(names)] for names in plan.groupings}
@@ -134,14 +131,14 @@ def _counting_query(joiner: Joiner, batch: list[Extent]) -> sa.Executable:
         breakdowns = [cells.c[field.name] for field in plan.breakdowns]
         query = margins(sa.func.grouping(*breakdowns) if breakdowns else sa.literal(0))
         every = sa.func.grouping_sets(*(sa.tuple_(*own) for own in sets.values()))
-        return query.group_by(*always, every).limit(caps.CELLS_PER_WINDOW + 1)
+        return query.group_by(*always, every).limit(caps.CELLS_PER_WINDOW + 1), amounts
     each = (
         margins(
             sa.literal(_mask(plan, names)), [f for f in plan.breakdowns if f.name not in names]
         ).group_by(*always, *own)
         for names, own in sets.items()
     )
-    return sa.union_all(*each).limit(caps.CELLS_PER_WINDOW + 1)
+    return sa.union_all(*each).limit(caps.CELLS_PER_WINDOW + 1), amounts
 
 
 def _size(plan: Plan, rows: sa.Subquery) -> sa.Function[Any]:
@@ -151,15 +148,20 @@ def _size(plan: Plan, rows: sa.Subquery) -> sa.Function[Any]:
 
 def _sum(
     joiner: Joiner, rows: sa.Subquery, needed: Sequence[Field], factors: Sequence[Field]
-) -> Expression:
+) -> Wide:
     """Exact, so that the order in which parallel workers add can't make a revision."""
-    values: list[Expression] = [rows.c[f.name] for f in (*factors, *joiner.plan.counting)]
+    dialect, values = joiner.dialect, [rows.c[field.name] for field in factors]
+    product = Wide(values or [sa.literal_column("1")])
     if len(values) > 1:
-        values = [reduce(mul, values[1:], sa.cast(values[0], sa.Numeric))]
+        product = Wide.of(dialect, values[0]).times(Wide.of(dialect, values[1]))
+    elif values and joiner.plan.person:
+        product = Wide.of(dialect, values[0])
+    for count in joiner.plan.counting:
+        product = product.times(Wide([dialect.exact(rows.c[count.name])]))
     present = sa.and_(*(rows.c[field.name].is_not(None) for field in needed))
-    if joiner.dialect.supports_filter:
-        return (sa.func.sum(values[0]) if values else sa.func.count()).filter(present)
-    return sa.func.sum(sa.case((present, values[0] if values else 1)))
+    if dialect.supports_filter:
+        return Wide(sa.func.sum(part).filter(present) for part in product)
+    return Wide(sa.func.sum(sa.case((present, part))) for part in product)
 
 
 def fetch_samples(
@@ -178,23 +180,22 @@ def _sample_query(
     joiner: Joiner, windows: Sequence[Window], below: Sequence[int]
 ) -> sa.Select[Any]:
     plan, timeline = joiner.plan, joiner.timeline
-    key = plan.id or plan.time
+    key = plan.row_id
 
     def hashed(log: sa.FromClause) -> Expression:
         return joiner.column(LOG, log, key).hash()
 
-    def wanted(log: sa.FromClause) -> Expression:
-        chosen: Expression = log.c[key].is_not(None)
-        if min(below) < HASH_RANGE:
-            bound = joiner.dialect.element(below, timeline.index(log, windows))
-            own = hashed(log) // joiner.read(plan.count, log) if plan.count else hashed(log)
-            chosen = sa.and_(own < max(below), own < bound)
-        return sa.and_(timeline.within(log, windows), chosen)
+    def chosen(log: sa.FromClause) -> Expression:
+        if min(below) == HASH_RANGE:
+            return log.c[key].is_not(None)
+        bound = joiner.dialect.element(below, timeline.index(log, windows))
+        own = hashed(log) // joiner.read(plan.count, log) if plan.count else hashed(log)
+        return sa.and_(own < max(below), own < bound) if len(set(below)) > 1 else own < below[0]
 
     def extra(log: sa.FromClause) -> list[Expression]:
         return [timeline.index(log, windows).label("at"), hashed(log).label("hash")]
 
-    rows = joiner.rows(plan.sampled, wanted, extra, {}).subquery()
+    rows = joiner.rows(plan.sampled, windows, extra, chosen=chosen).subquery()
     values = [as_text(rows.c[field.name]).label(field.name) for field in plan.sampled]
     return sa.select(rows.c.at, rows.c.hash, *values).distinct()
 
@@ -203,12 +204,11 @@ def _sample_of_people(
     joiner: Joiner, windows: Sequence[Window], below: Sequence[int]
 ) -> sa.Select[Any]:
     plan, timeline, dialect = joiner.plan, joiner.timeline, joiner.dialect
-    (person,), key, kinds = plan.identifying, plan.id or plan.time, joiner.relations[LOG].kinds
+    (person,), key, kinds = plan.identifying, plan.row_id, joiner.relations[LOG].kinds
     rows = joiner.rows(
         [*plan.sampled, person],
-        lambda log: timeline.within(log, windows),
+        windows,
         lambda log: [timeline.index(log, windows).label("at"), log.c[key].label("row_id")],
-        {},
     ).subquery()
     who, own = rows.c[person.name], Column(dialect, rows.c.row_id, kinds[key]).hash()
     kind = kinds[person.column] if person.relation == LOG else "text"
@@ -229,9 +229,8 @@ def read_headcounts(
     rows = dialect.fenced(
         joiner.reducing().rows(
             [*plan.identifying, *plan.counting],
-            lambda log: timeline.within(log, windows),
+            windows,
             lambda log: [timeline.index(log, windows).label("at")],
-            {},
         )
     )
     at, key, *_ = rows.c
@@ -255,16 +254,13 @@ def read_headcounts(
 def read_combinations(
     connection: sa.Connection, joiner: Joiner, window: Window, *, by_id: bool
 ) -> Iterator[Combination]:
-    plan, timeline = joiner.plan, joiner.timeline
+    plan = joiner.plan
     rows = joiner.rows(
-        plan.sampled,
-        lambda log: timeline.within(log, [window]),
-        lambda log: [log.c[plan.id or plan.time].label("row_id")] * by_id,
-        {},
+        plan.sampled, [window], lambda log: [log.c[plan.row_id].label("row_id")] * by_id
     ).subquery()
     query = sa.select(_size(plan, rows), *map(as_text, rows.c)).group_by(*rows.c)
     query = query.order_by(rows.c.row_id) if by_id else query
-    with joiner.dialect.streaming(connection, query, _ROWS_A_FETCH) as result:
+    with joiner.dialect.streaming(connection, query) as result:
         for n, *values in map(list, result):
             yield Combination(int(n), values.pop(0) if by_id else None, tuple(values))
 
@@ -273,23 +269,19 @@ def stream_rows(
     connection: sa.Connection, joiner: Joiner, windows: Sequence[Window]
 ) -> Iterator["pd.DataFrame"]:
     """Windows row by row, for what the database can't count."""
-    import pandas as pd
-
     # A second try would repeat rows that have been counted, so side tables are reduced at once.
     joiner = joiner.reducing()
     for batch in _batches(connection, joiner, windows):
         at, *values = _joined_rows(joiner, batch, joiner.plan.streamed).subquery().c
-        query = sa.select(at, *map(as_text, values))
-        left, indexes = _rows_in(batch), dict(enumerate(extent.index for extent in batch))
-        with joiner.dialect.streaming(connection, query, _ROWS_A_FETCH) as result:
-            for rows in result.partitions():
-                if (left := left - len(rows)) < 0:
-                    break
-                at_index, *columns = zip(*rows, strict=True)
-                texts = {
-                    v.name: pd.Series(c, dtype="str") for v, c in zip(values, columns, strict=True)
-                }
-                yield pd.DataFrame(texts | {"window": pd.Series(at_index).map(indexes)})
+        index = joiner.dialect.element([extent.index for extent in batch], at)
+        texts = [as_text(own).label(own.name) for own in values]
+        left = _rows_in(batch)
+        for rows in joiner.dialect.batches(
+            connection, sa.select(as_text(index).label("window"), *texts)
+        ):
+            if (left := left - len(rows)) < 0:
+                break
+            yield rows.set_column(0, "window", rows[0].cast("int64")).to_pandas()
         if left:
             raise _count_changed(joiner.plan)
 
@@ -299,7 +291,7 @@ def _batches(
 ) -> Iterator[list[Extent]]:
     """The windows that have rows, as many together as suit one query."""
     batch: list[Extent] = []
-    for extent in _extents(connection, joiner, windows):
+    for extent in extents(connection, joiner, windows):
         if batch and _rows_in(batch) + extent.rows > _ROWS_A_QUERY:
             yield batch
             batch = []
@@ -319,7 +311,7 @@ def _joined_rows(
     plan, windows = joiner.plan, [extent.window for extent in batch]
     joined = joiner.rows(
         [*fields, *plan.identifying],
-        lambda log: joiner.timeline.within(log, windows),
+        windows,
         lambda log: [joiner.timeline.index(log, windows).label("window_index")],
         {
             key: (min(e.ranges[key][0] for e in batch), max(e.ranges[key][1] for e in batch))
@@ -346,11 +338,11 @@ def _count_changed(plan: Plan) -> BiasmonError:
     )
 
 
-def _extents(connection: sa.Connection, joiner: Joiner, windows: Sequence[Window]) -> list[Extent]:
+def extents(connection: sa.Connection, joiner: Joiner, windows: Sequence[Window]) -> list[Extent]:
     plan, described, timeline = joiner.plan, joiner.relations[LOG], joiner.timeline
     joined = {own for join in plan.joins.values() for own, _ in join.keys}
     keys = sorted(key for key in joined if described.kinds[key] == "integer")
-    log = described.rows()
+    log = joiner.population.rows(windows)
     placed = sa.select(
         timeline.index(log, windows).label("window_index"),
         (joiner.read(plan.count, log) if plan.count else sa.literal_column("1")).label("n"),
@@ -359,7 +351,7 @@ def _extents(connection: sa.Connection, joiner: Joiner, windows: Sequence[Window
     index, n, *values = joiner.dialect.fenced(placed.where(timeline.within(log, windows))).c
     sizes = [sa.func.count(), *((sa.func.count(n), sa.func.sum(n)) if plan.count else ())]
     ends = [end(value) for value in values for end in (sa.func.min, sa.func.max)]
-    extents = []
+    sized = []
     for at, rows, *found in connection.execute(
         sa.select(index, *sizes, *ends).group_by(index).order_by(index)
     ):
@@ -368,14 +360,14 @@ def _extents(connection: sa.Connection, joiner: Joiner, windows: Sequence[Window
             raise _bad_count(connection, joiner, plan.count, windows[at])
         spans = zip(keys, zip(found[::2], found[1::2], strict=True), strict=True)
         ranges = {key: span for key, span in spans if span[0] is not None}
-        extents.append(Extent(at, windows[at], rows, int(decisions), ranges))
-    return extents
+        sized.append(Extent(at, windows[at], rows, int(decisions), ranges))
+    return sized
 
 
 def _bad_count(
     connection: sa.Connection, joiner: Joiner, count: Field, window: Window
 ) -> InputError:
-    log, key = joiner.relations[LOG].rows(), joiner.plan.id or joiner.plan.time
+    log, key = joiner.population.rows([window]), joiner.plan.row_id
     faulty = joiner.timeline.within(log, [window]), joiner.read(count, log).is_(None)
     first = connection.scalar(sa.select(log.c[key]).where(*faulty).order_by(log.c[key]).limit(1))
     return InputError(
@@ -384,17 +376,19 @@ def _bad_count(
 
 
 def count_left_out(
-    connection: sa.Connection, joiner: Joiner, log: sa.FromClause, windows: Sequence[Window]
+    connection: sa.Connection, joiner: Joiner, windows: Sequence[Window]
 ) -> Iterator[tuple[int, int, int]]:
-    """`log` has the rows that the joiner's lacks."""
-    plan = joiner.plan
-    passes = [joiner.column(LOG, log, own.field.column).passes(own) for own in plan.filters]
-    at, failed, n = joiner.dialect.fenced(
-        sa.select(
-            joiner.timeline.index(log, windows).label("at"),
-            sa.case(*((~own, index) for index, own in enumerate(passes))).label("failed"),
-            sa.func.coalesce(*(joiner.read(own, log) for own in plan.counting), 1).label("n"),
-        ).where(joiner.timeline.within(log, windows))
-    ).c
-    query = sa.select(at, failed, sa.cast(sa.func.sum(n), sa.BigInteger)).group_by(at, failed)
-    yield from ((row[0], row[1], row[2]) for row in connection.execute(query) if row[1] is not None)
+    plan, timeline = joiner.plan, joiner.timeline
+    for log, first_failed in joiner.population.left_out(windows):
+        size: Expression = sa.literal(1)
+        size = sa.func.coalesce(joiner.read(plan.count, log), 1) if plan.count else size
+        at, failed, n = joiner.dialect.fenced(
+            sa.select(
+                timeline.index(log, windows).label("at"),
+                first_failed.label("failed"),
+                size.label("n"),
+            ).where(timeline.within(log, windows))
+        ).c
+        query = sa.select(at, failed, sa.cast(sa.func.sum(n), sa.BigInteger)).group_by(at, failed)
+        found: Sequence[Any] = connection.execute(query).all()
+        yield from ((row[0], row[1], row[2]) for row in found if row[1] is not None and row[2])

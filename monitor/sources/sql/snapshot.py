@@ -2,10 +2,10 @@
 
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
@@ -14,7 +14,7 @@ from monitor.config import Monitor
 from monitor.core.errors import BadRowError
 from monitor.core.windows import Cursor, Window
 from monitor.core.wording import period
-from monitor.sources.plan import LOG, Plan, make_plan, side_tables
+from monitor.sources.plan import LOG, NO_DUPLICATES, Plan, make_plan, side_tables
 from monitor.sources.snapshot import (
     EARLIEST,
     Combination,
@@ -24,20 +24,23 @@ from monitor.sources.snapshot import (
     Tally,
     key_advice,
 )
-from monitor.sources.sql.dialect import Dialect
+from monitor.sources.sql.dialect import Dialect, SqlTable
 from monitor.sources.sql.dialects import dialect_for
+from monitor.sources.sql.expressions import Columns
 from monitor.sources.sql.joins import Joiner
 from monitor.sources.sql.keys import KeyPair
+from monitor.sources.sql.population import Population
 from monitor.sources.sql.queries import (
     count_left_out,
+    extents,
     fetch_samples,
     read_combinations,
     read_headcounts,
     read_tallies,
     stream_rows,
 )
-from monitor.sources.sql.timeline import Timeline
-from monitor.sources.sql.views import with_columns, with_rows
+from monitor.sources.sql.timeline import timeline_of
+from monitor.sources.sql.views import with_columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,10 +63,45 @@ def open_database(monitor: Monitor) -> Iterator["SqlSnapshot"]:
 
 @contextmanager
 def _connected(monitor: Monitor, counting: list[Window]) -> Iterator["SqlSnapshot"]:
-    url, place = monitor.source_url(), monitor.place("source", "url")
+    with connect(monitor, LOG) as (dialect, connection):
+        # Read first: replay goes on while the transaction, which can't see it, is open.
+        horizon = dialect.horizon(connection)
+        names = (LOG, *side_tables(monitor))
+        tables = {name: describe(dialect, connection, monitor, name) for name in names}
+        plan = make_plan(monitor, {name: own.schema for name, own in tables.items()})
+        yield SqlSnapshot(dialect, connection, plan, tables, horizon, counting)
+
+
+@contextmanager
+def connect(monitor: Monitor, relation: str) -> Iterator[tuple[Dialect, sa.Connection]]:
+    """To the database that a relation's own `url` names."""
+    url, place = monitor.url_of(relation), monitor.place(relation, "url")
     dialect = dialect_for(url)
     with dialect.connect(url, place, monitor.source.statement_timeout) as connection:
-        yield SqlSnapshot(dialect, connection, monitor, counting)
+        yield dialect, connection
+
+
+def describe(
+    dialect: Dialect, connection: sa.Connection, monitor: Monitor, relation: str
+) -> SqlTable:
+    section = getattr(monitor, relation)
+    return dialect.describe(connection, section, monitor.place(relation, section.given[0]))
+
+
+def index_advice(
+    dialect: Dialect, connection: sa.Connection, table: SqlTable, name: str, columns: Sequence[str]
+) -> Iterator[str]:
+    named = ", ".join(columns)
+    if not dialect.has_indexes:
+        return
+    if table.indexes is None:
+        yield (
+            f"{name} is a query or a view, so its indexes can't be checked. The table behind it "
+            f"needs an index on {named}."
+        )
+    elif not any(index.columns[0] in columns for index in table.indexes):
+        how = dialect.index_advice(connection, table, columns)
+        yield f"{table.label} has no index on {named}, so every scan reads the whole table. {how}"
 
 
 def _first_unreadable(monitor: Monitor, windows: Sequence[Window]) -> Window | None:
@@ -86,40 +124,43 @@ def _first_unreadable(monitor: Monitor, windows: Sequence[Window]) -> Window | N
 
 class SqlSnapshot:
     def __init__(
-        self, dialect: Dialect, connection: sa.Connection, monitor: Monitor, counting: list[Window]
+        self,
+        dialect: Dialect,
+        connection: sa.Connection,
+        plan: Plan,
+        tables: Mapping[str, SqlTable],
+        horizon: datetime | None = None,
+        counting: list[Window] | None = None,
     ) -> None:
-        """`counting` is kept filled with the windows that were last asked for."""
-        self._counting = counting
-        self._dialect, self._connection, self._monitor = dialect, connection, monitor
-        # Read first: replay goes on while the transaction, which can't see it, is open.
-        self._horizon = dialect.horizon(connection)
-        self._tables = {
-            name: dialect.describe(connection, section, monitor.place(name, section.given[0]))
-            for name, section in ({LOG: monitor.source} | side_tables(monitor)).items()
-        }
-        self._use(make_plan(monitor, {name: own.schema for name, own in self._tables.items()}))
+        """`counting` is kept filled with the windows that were last asked for.
+
+        With only the log among `tables`, it can answer what needs no join.
+        """
+        self.dialect, self.connection, self._tables = dialect, connection, tables
+        self._horizon, self._counting = horizon, [] if counting is None else counting
+        self._tie_breakers = [c for c in plan.columns_of(LOG) if c not in (plan.time, plan.id)]
+        self._use(plan)
 
     def _use(self, plan: Plan) -> None:
-        dialect, self.plan = self._dialect, plan
-        views = {n: with_columns(dialect, t, plan.columns_of(n)) for n, t in self._tables.items()}
+        dialect, self.plan = self.dialect, plan
+        ties = self._tie_breakers if NO_DUPLICATES in plan.filters else []
+        views = {
+            name: with_columns(dialect, table, [*plan.columns_of(name), *ties * (name == LOG)])
+            for name, table in self._tables.items()
+        }
         keys = {
             name: [
-                KeyPair.of(dialect, self._connection, views[LOG], views[name], own)
+                KeyPair.of(dialect, self.connection, views[LOG], views[name], own)
                 for own in join.keys
             ]
             for name, join in plan.joins.items()
+            if name in views
         }
-        self._unfiltered = views[LOG]
-        self._timeline = Timeline(dialect, self._monitor, plan, views[LOG])
-        decimal = self._monitor.source.decimal or "."
-        joiner = self._joiner = Joiner(dialect, plan, views, keys, self._timeline, decimal)
-        self._log = views[LOG] = with_rows(
-            views[LOG],
-            lambda log: [
-                *(joiner.column(LOG, log, own.field.column).passes(own) for own in plan.filters),
-                *(joiner.read(count, log).is_distinct_from(0) for count in plan.counting),
-            ],
-        )
+        columns = Columns(dialect, getattr(plan.spec.rows, "decimal", None) or ".")
+        self._timeline = timeline_of(dialect, plan, views[LOG])
+        self.population = Population(plan, views[LOG], columns, self._timeline, ties)
+        self._log = self.population.passing
+        self._joiner = Joiner(self.population, views, keys)
 
     def under(self, plan: Plan) -> "SqlSnapshot":
         other = copy(self)
@@ -144,17 +185,19 @@ class SqlSnapshot:
 
     def restricted(self) -> list[str]:
         tables = self._tables.values()
-        return [own.label for own in tables if self._dialect.hides_rows(self._connection, own)]
+        return [own.label for own in tables if self.dialect.hides_rows(self.connection, own)]
 
     def advice(self, window: Window) -> list[str]:
-        plan, log, label = self.plan, self._log.rows(), self._log.label
-        key, count = plan.id or plan.time, sa.select(sa.func.count())
-        timeless = self._connection.scalar(count.where(log.c[plan.time].is_(None)))
-        placeholders = self._connection.scalar(count.where(~self._timeline.believable(log)))
+        plan, log, label, timeline = self.plan, self._log.rows(), self._log.label, self._timeline
+        count = sa.select(sa.func.count())
+        timeless = self.connection.scalar(count.where(timeline.raw(log).is_(None)))
+        placeholders = self.connection.scalar(count.where(~timeline.believable(log)))
         repeated = None
-        if not self._log.is_unique({key}):
-            surplus = sa.select(sa.func.count() - sa.func.count(log.c[key].distinct()))
-            repeated = self._connection.scalar(surplus.where(self._timeline.within(log, [window])))
+        if not self._log.is_unique({plan.row_id}):
+            log = self.population.rows([window])
+            key = self._joiner.column(LOG, log, plan.row_id).key(frozenset())
+            surplus = sa.select(sa.func.count() - sa.func.count(key.distinct()))
+            repeated = self.connection.scalar(surplus.where(timeline.within(log, [window])))
         return [
             *key_advice(
                 label,
@@ -163,7 +206,7 @@ class SqlSnapshot:
                 repeated=repeated or 0,
                 placeholders=placeholders or 0,
             ),
-            *self._index_advice(),
+            *(() if self._log.copied else self._index_advice()),
         ]
 
     def _index_advice(self) -> Iterator[str]:
@@ -177,51 +220,48 @@ class SqlSnapshot:
                     "and no index helps. Give them the same type."
                 )
         for name, columns in wanted.items():
-            table, named = self._tables[name], ", ".join(columns)
-            if table.indexes is None:
-                yield (
-                    f"{name} is a query or a view, so its indexes can't be checked. The table "
-                    f"behind it needs an index on {named}."
-                )
-            elif not any(index.columns[0] in columns for index in table.indexes):
-                how = self._joiner.dialect.index_advice(self._connection, table, columns)
-                yield (
-                    f"{table.label} has no index on {named}, so every scan reads the whole "
-                    f"table. {how}"
-                )
+            yield from index_advice(
+                self.dialect, self.connection, self._tables[name], name, columns
+            )
 
     def _time_of_row(self, number: int, *, latest_first: bool) -> datetime | None:
         log = self._log.rows()
-        moment = log.c[self.plan.time]
-        query = sa.select(moment).where(self._timeline.believable(log))
+        moment = self._timeline.raw(log)
+        query = sa.select(self._timeline.tick(log)).where(self._timeline.believable(log))
         query = query.order_by(moment.desc() if latest_first else moment).offset(number).limit(1)
-        found = self._connection.scalar(query)
+        found = self.connection.scalar(query)
         return self._timeline.instant(found) if found else None
 
     def cut(self, after: Cursor | None, before: datetime, size: int, most: int) -> Cuts:
         timeline = self._timeline
-        query = timeline.cuts(self._log.rows(), after, before, size).limit(most + 2)
-        rows: Sequence[Any] = self._connection.execute(query).all()
+        start = after.time.replace(tzinfo=UTC) - timedelta(days=1) if after else EARLIEST
+        log = self.population.between(start, before)
+        query = timeline.cuts(log, after, before, size).limit(most + 2)
+        rows: Sequence[Any] = self.connection.execute(query).all()
         ends = [(timeline.instant(t), timeline.cursor(t, i)) for t, i, n in rows if n % size == 0]
         if not rows:
             return Cuts(None, [], 0)
         return Cuts(timeline.instant(rows[0].time), ends[:most], rows[-1].number % size)
 
+    def sizes(self, windows: Sequence[Window]) -> list[tuple[int, int]]:
+        """The index and the rows of each window that has any."""
+        return [(own.index, own.rows) for own in extents(self.connection, self._joiner, windows)]
+
     def tallies(self, windows: Sequence[Window]) -> Iterator[Tally]:
         self._counting[:] = windows
-        return read_tallies(self._connection, self._joiner, windows)
+        return read_tallies(self.connection, self._joiner, windows)
 
     def left_out(self, windows: Sequence[Window]) -> Iterator[tuple[int, int, int]]:
-        return count_left_out(self._connection, self._joiner, self._unfiltered.rows(), windows)
+        return count_left_out(self.connection, self._joiner, windows)
 
     def rows(self, windows: Sequence[Window]) -> Iterator["pd.DataFrame"]:
-        return stream_rows(self._connection, self._joiner, windows)
+        return stream_rows(self.connection, self._joiner, windows)
 
     def headcounts(self, windows: Sequence[Window], back: int) -> dict[int, Headcount]:
-        return read_headcounts(self._connection, self._joiner, windows, back)
+        return read_headcounts(self.connection, self._joiner, windows, back)
 
     def samples(self, windows: Sequence[Window], below: Sequence[int]) -> Iterator[SampledRows]:
-        return fetch_samples(self._connection, self._joiner, windows, below)
+        return fetch_samples(self.connection, self._joiner, windows, below)
 
     def combinations(self, window: Window, *, by_id: bool) -> Iterator[Combination]:
-        return read_combinations(self._connection, self._joiner, window, by_id=by_id)
+        return read_combinations(self.connection, self._joiner, window, by_id=by_id)

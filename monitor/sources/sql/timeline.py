@@ -1,7 +1,7 @@
 """SQL that places the log's rows in windows."""
 
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from itertools import accumulate
 from zoneinfo import ZoneInfo
 
@@ -11,8 +11,15 @@ from monitor.config import Monitor
 from monitor.core.errors import InputError
 from monitor.core.windows import Cursor, Window
 from monitor.sources.plan import Plan
-from monitor.sources.snapshot import EARLIEST, LATEST
+from monitor.sources.snapshot import EARLIEST, EPOCH, INTEGER_ID, LATEST
 from monitor.sources.sql.dialect import Dialect, Expression, SqlTable, as_text
+from monitor.sources.sql.expressions import NUMERIC, TEMPORAL, TEXTUAL, Column
+
+PLACED = "\0window"  # the column of a copy that has each row's window
+
+_MICROSECOND, _SECOND = timedelta(microseconds=1), timedelta(seconds=1)
+_CLOCK_CHANGE = timedelta(hours=2)
+_FIRST_UNIX_TIME = datetime(1971, 1, 1, tzinfo=UTC)  # less is 0 for "none", or is in another unit
 
 
 class Timeline:
@@ -20,16 +27,28 @@ class Timeline:
 
     def __init__(self, dialect: Dialect, monitor: Monitor, plan: Plan, log: SqlTable) -> None:
         self._dialect, self._monitor = dialect, monitor
-        self._time, self._id = plan.time, plan.id or plan.time
-        self._text_id = log.kinds[self._id] == "text"
-        self.zone = self.zone_of(log, plan.time, "source", "time")
-        self._start = plan.start or EARLIEST
+        self._time, self._id = log.read_as(plan.time, "time"), plan.row_id
+        self.kind, self._id_kind = log.kinds[self._time], log.kinds[self._id]
+        self._start = plan.start or self._earliest
+        self.zone = self._zone_of_log(log)
+
+    @property
+    def _earliest(self) -> datetime:
+        return EARLIEST
+
+    def _zone_of_log(self, log: SqlTable) -> ZoneInfo | None:
+        return self.zone_of(log, self._time, "source", "time")
 
     def zone_of(self, relation: SqlTable, column: str, *keys: str) -> ZoneInfo | None:
         """The zone that a time column is written in; None if it holds instants."""
         monitor, kind = self._monitor, relation.kinds[column]
         subject = f"{monitor.place(*keys)}: {relation.label}.{column}"
-        if kind not in ("instant", "naive", "date"):
+        if kind in NUMERIC and column == self._time:
+            raise InputError(
+                f"{subject} is a number. If it counts from 1970, set source.time_unit to s, ms, "
+                "us or ns."
+            )
+        if kind not in TEMPORAL:
             raise InputError(
                 f"{subject} is not a timestamp or a date. Name another column, or convert it "
                 "in a query: or a view."
@@ -43,7 +62,25 @@ class Timeline:
             )
         return ZoneInfo(monitor.source.timezone) if monitor.source.timezone else monitor.zone
 
-    def native(self, instant: datetime) -> datetime:
+    def raw(self, log: sa.FromClause) -> Expression:
+        return log.c[self._time]
+
+    def moment(self, log: sa.FromClause) -> Expression:
+        """A row's time, as an instant or as the wall clock of `zone`."""
+        return self.raw(log)
+
+    def microseconds(self, log: sa.FromClause) -> Expression:
+        return self._dialect.microseconds(self.raw(log))
+
+    def day(self, log: sa.FromClause) -> Expression:
+        """The day of the decision in the monitor's zone, as `Column.day` gives one."""
+        moment, zone = self.moment(log), self._monitor.zone
+        if self.kind != "date" and self.zone != zone:
+            instant = self._dialect.in_zone(moment, self.zone) if self.zone else moment
+            moment = self._dialect.in_zone(instant, zone)
+        return Column(self._dialect, moment, "naive").day()
+
+    def native(self, instant: datetime) -> datetime | int:
         return instant.astimezone(self.zone).replace(tzinfo=None) if self.zone else instant
 
     def instant(self, value: datetime | date) -> datetime:
@@ -56,8 +93,11 @@ class Timeline:
 
     def believable(self, log: sa.FromClause) -> Expression:
         """Whether a row's time is a real one; NULL if it has none."""
-        moment = log.c[self._time]
-        return sa.and_(moment >= self.native(EARLIEST), moment < self.native(LATEST))
+        return self._from_to(log, self._earliest, LATEST)
+
+    def near(self, log: sa.FromClause, start: datetime, end: datetime) -> Expression:
+        """From one instant to another, with some to spare."""
+        return self._from_to(log, start - _CLOCK_CHANGE, end + _CLOCK_CHANGE)
 
     def within(self, log: sa.FromClause, windows: Sequence[Window]) -> Expression:
         runs = [[windows[0], windows[0]]]
@@ -73,23 +113,27 @@ class Timeline:
         if windows[0].through:
             ends = [self._through(log, window.through) for window in windows if window.through]
             return sa.case(*((end, index) for index, end in enumerate(ends)))
-        starts = list(accumulate((self.native(window.start) for window in windows), max))
-        return self._dialect.bucket(log.c[self._time], starts)
+        starts = accumulate((self.native(window.start) for window in windows), max)
+        return self._bucket(log, list(starts))
+
+    def _bucket(self, log: sa.FromClause, starts: Sequence[datetime | int]) -> Expression:
+        return self._dialect.bucket(self.raw(log), starts)
 
     def cuts(
         self, log: sa.FromClause, after: Cursor | None, before: datetime, size: int
     ) -> sa.Select[tuple[object, ...]]:
         """The first row, each `size`-th row and the last row past a cursor, with their numbers."""
-        order = (log.c[self._time], self._ordered_id(log))
+        moment, row_id = self.tick(log), Column(self._dialect, log.c[self._id], self._id_kind)
+        order = (moment, self._ordered(row_id.value))
         numbered = (
             sa.select(
-                log.c[self._time].label("time"),
-                log.c[self._id].label("id"),
+                moment.label("time"),
+                (row_id.key(frozenset()) if row_id.kind == "cell" else row_id.value).label("id"),
                 # Rows with one (time, id) can't be parted by a boundary, so they share a number.
                 sa.func.dense_rank().over(order_by=order).label("number"),
-                sa.func.lead(log.c[self._time]).over(order_by=order).is_(None).label("last"),
+                sa.func.lead(moment).over(order_by=order).is_(None).label("last"),
             )
-            .where(self._after(log, after), log.c[self._time] < self.native(before))
+            .where(self._after(log, after), self.raw(log) < self.native(before))
             .subquery()
         )
         number = numbered.c.number
@@ -100,30 +144,121 @@ class Timeline:
             .order_by(number)
         )
 
+    def tick(self, log: sa.FromClause) -> Expression:
+        """A row's time as exactly as a cursor holds it, and as `instant` takes it."""
+        return self.raw(log)
+
+    def _from_to(self, log: sa.FromClause, start: datetime, end: datetime) -> Expression:
+        return sa.and_(self.raw(log) >= self.native(start), self.raw(log) < self.native(end))
+
     def _between(self, log: sa.FromClause, first: Window, last: Window) -> Expression:
         if last.through:
             return sa.and_(self._after(log, first.after), self._through(log, last.through))
-        moment = log.c[self._time]
-        return sa.and_(moment >= self.native(first.start), moment < self.native(last.end))
+        return self._from_to(log, first.start, last.end)
 
     def _through(self, log: sa.FromClause, cursor: Cursor) -> Expression:
-        moment = log.c[self._time]
-        return sa.and_(moment <= cursor.time, (moment < cursor.time) | self._up_to(log, cursor))
+        _, at, latest = self._around(cursor)
+        tick, up_to = self.tick(log), self._up_to(log, cursor)
+        return sa.and_(self.raw(log) <= latest, (tick < at) | ((tick == at) & up_to))
 
     def _after(self, log: sa.FromClause, cursor: Cursor | None) -> Expression:
-        moment = log.c[self._time]
         if cursor is None:
-            return moment >= self.native(self._start)
-        return sa.and_(moment >= cursor.time, (moment > cursor.time) | ~self._up_to(log, cursor))
+            return self.raw(log) >= self.native(self._start)
+        earliest, at, _ = self._around(cursor)
+        tick, up_to = self.tick(log), self._up_to(log, cursor)
+        return sa.and_(self.raw(log) >= earliest, (tick > at) | ((tick == at) & ~up_to))
+
+    def _around(self, cursor: Cursor) -> tuple[datetime | int, ...]:
+        """Its tick, between two bounds on the raw column."""
+        return (cursor.time,) * 3
 
     def _up_to(self, log: sa.FromClause, cursor: Cursor) -> Expression:
         if cursor.id is None:
             return sa.true()
-        return sa.func.coalesce(self._ordered_id(log) <= cursor.id, False, type_=sa.Boolean)
+        bound = self._ordered(sa.literal(cursor.id)) if self._id_kind == "cell" else cursor.id
+        return sa.func.coalesce(self._ordered(log.c[self._id]) <= bound, False, type_=sa.Boolean)
 
-    def _ordered_id(self, log: sa.FromClause) -> Expression:
+    def _ordered(self, row_id: Expression) -> Expression:
+        if self._id_kind == "cell":  # whole numbers by value, as 19 digits, and then other text
+            key = Column(self._dialect, row_id, "cell").key(frozenset())
+            number = sa.literal("0").concat(as_text(sa.cast(key, sa.BigInteger) + 2 * 10**18))
+            return sa.case(
+                (key.regexp_match(INTEGER_ID), number), else_=sa.literal("1").concat(key)
+            )
         # A stored boundary must mean the same after the server's collation library is upgraded.
-        return self._dialect.bytewise(log.c[self._id]) if self._text_id else log.c[self._id]
+        return self._dialect.bytewise(row_id) if self._id_kind == "text" else row_id
+
+
+class UnixTimeline(Timeline):
+    """For a time that is a number of seconds, or of smaller units, since 1970."""
+
+    @property
+    def _earliest(self) -> datetime:
+        return _FIRST_UNIX_TIME
+
+    def _zone_of_log(self, log: SqlTable) -> None:
+        if self.kind not in (*NUMERIC, *TEXTUAL):
+            raise InputError(
+                f"{self._monitor.place('source', 'time_unit')} is for a number, but "
+                f"{log.label}.{self._time} is not one. Drop it."
+            )
+        self._per_second = self._monitor.source.per_second or 1
+
+    def raw(self, log: sa.FromClause) -> Expression:
+        column = Column(self._dialect, log.c[self._time], self.kind)
+        return column.value if self.kind in NUMERIC else column.number()
+
+    def moment(self, log: sa.FromClause) -> Expression:
+        return self._dialect.at_microseconds(self.microseconds(log))
+
+    def microseconds(self, log: sa.FromClause) -> Expression:
+        raw, per_second = self.raw(log), self._per_second
+        if self.kind != "integer":
+            return sa.cast(sa.func.floor(raw * (10**6 / per_second)), sa.BigInteger)
+        whole = sa.cast(raw, sa.BigInteger)
+        return whole // 1000 if per_second > 10**6 else whole * (10**6 // per_second)
+
+    tick = microseconds
+
+    def native(self, instant: datetime) -> int:
+        return -((EPOCH - instant) // _MICROSECOND * self._per_second // 10**6)
+
+    def instant(self, value: datetime | date | int) -> datetime:
+        assert not isinstance(value, date)
+        return EPOCH + int(value) * _MICROSECOND
+
+    def _bucket(self, log: sa.FromClause, starts: Sequence[datetime | int]) -> Expression:
+        whole = self.raw(log) if self.kind == "integer" else sa.func.floor(self.raw(log))
+        return self._dialect.bucket(sa.cast(whole, sa.BigInteger), starts)
+
+    def _around(self, cursor: Cursor) -> tuple[int, ...]:
+        at = (cursor.time - EPOCH) // _MICROSECOND
+        return self.native(cursor.time - _SECOND), at, self.native(cursor.time + _SECOND)
+
+
+class Placed(Timeline):
+    """For rows that were chosen for the windows asked for, and come with their window's index."""
+
+    def within(self, log: sa.FromClause, windows: Sequence[Window]) -> Expression:
+        return sa.true()
+
+    def index(self, log: sa.FromClause, windows: Sequence[Window]) -> Expression:
+        return log.c.get(PLACED, sa.literal(0))
+
+
+class Timeless(Placed):
+    """For a table that is one window."""
+
+    def __init__(self) -> None:
+        self.zone = None
+
+
+def timeline_of(dialect: Dialect, plan: Plan, log: SqlTable) -> Timeline:
+    if not isinstance(monitor := plan.spec, Monitor):
+        return Timeless()
+    unix = monitor.source.time_unit and log.read_as(plan.time, "time") == plan.time
+    kind = Placed if PLACED in log.kinds else UnixTimeline if unix else Timeline
+    return kind(dialect, monitor, plan, log)
 
 
 def _as_datetime(value: datetime | date) -> datetime:

@@ -21,16 +21,17 @@ class ParquetFile:
     """A Parquet file whose columns are known."""
 
     path: Stamp
-    names: tuple[str, ...]
+    schema: pa.Schema
+    rows: int
     delimiter: None = None
 
     @property
     def header(self) -> tuple[str, ...]:
-        return tuple(name.strip(PADDING) for name in self.names)
+        return tuple(name.strip(PADDING) for name in self.schema.names)
 
     def batches(self, positions: Sequence[int]) -> Iterator[pa.Table]:
         """The columns at these positions, and then each row's number."""
-        names = [self.names[position] for position in positions]
+        names = [self.schema.names[position] for position in positions]
         done = 0
         with _reader(self.path) as reader:
             once = list(dict.fromkeys(names))
@@ -48,7 +49,7 @@ def is_parquet(path: Stamp) -> bool:
 def open_parquet(path: Stamp) -> ParquetFile:
     """Read a Parquet file's column names."""
     with _reader(path) as reader:
-        return ParquetFile(path, tuple(reader.schema_arrow.names))
+        return ParquetFile(path, reader.schema_arrow, reader.metadata.num_rows)
 
 
 @contextmanager

@@ -30,6 +30,10 @@ class Stamp:
     def __str__(self) -> str:
         return str(self.path)
 
+    @property
+    def is_remote(self) -> bool:
+        return False
+
     def holds(self) -> bool:
         """Whether those bytes are still there."""
         (now,) = find_files(self.path)

@@ -1,8 +1,7 @@
 """One or more files, or a frame, as a single table."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +21,7 @@ from monitor.sources.files.formats.jsonlines import is_json, open_json
 from monitor.sources.files.formats.numbers import read_numbers, with_decimal_points
 from monitor.sources.files.formats.partitions import with_partitions
 from monitor.sources.files.formats.stamps import Stamp, find_files
-from monitor.sources.files.formats.times import read_times
+from monitor.sources.files.formats.times import read_dates, read_times, read_unix_times
 from monitor.sources.files.formats.totals import may_be_totals, refuse_totals
 from monitor.sources.files.formats.workbook import is_workbook, open_workbook
 
@@ -42,15 +41,24 @@ class Chunk:
 
     def text(self, column: str) -> "pd.Series[str]":
         """Trimmed text. Only a blank, a null or a typed NaN is missing: the word NULL is not."""
-        return pd.Series(with_decimal_points(self._cells[column]), dtype="str")
+        return pd.Series(self.cells(column), dtype="str")
+
+    def cells(self, column: str) -> pa.Array:
+        """As `text`, in Arrow."""
+        return with_decimal_points(self._cells[column])
 
     def numbers(self, column: str) -> Floats:
         """float64, with NaN for a cell that is blank, not a number or not finite."""
         return read_numbers(self._cells[column])
 
-    def times(self, column: str) -> np.ndarray:
-        """datetime64[us] in UTC, with NaT for a blank."""
-        return read_times(self._cells[column])
+    def times(self, column: str, per_second: int | None = None) -> np.ndarray:
+        """datetime64[us] in UTC, with NaT for a blank. Numbers may be given units since 1970."""
+        cells = self._cells[column]
+        return read_unix_times(cells, per_second) if per_second else read_times(cells)
+
+    def dates(self, column: str) -> np.ndarray:
+        """datetime64[D], in no zone."""
+        return read_dates(self._cells[column])
 
     def error(self, column: str, index: int, fault: str) -> InputError:
         """An error that names a cell's file, row and column."""
@@ -64,20 +72,37 @@ class Table:
         self,
         name: str,
         options: ReadOptions,
-        files: Callable[[], Iterator[TableFile]],
-        unchanged: Callable[[], bool],
+        files: Sequence[Stamp | FrameFile],
+        expected: Collection[str] = (),
+        *,
+        is_log: bool = False,
+        in_folder: bool = False,
     ) -> None:
-        self._options = options
-        self._files = files
-        self._unchanged = unchanged
+        self.name, self.options, self.files = name, options, files
+        self._expected, self._is_log, self._in_folder = expected, is_log, in_folder
+        self._opened: dict[int, TableFile] = {}
         self._columns: dict[tuple[Stamp | str, str], FileColumn] = {}
         self._without_totals: set[Stamp | str] = set()
-        self.name = name
-        self.columns = _names(next(files()))
+        self.columns = _names(self._file(0))
 
-    def chunks(self, columns: Sequence[str]) -> Iterator[Chunk]:
-        """These columns of every row, in order. No chunk is empty or spans two files."""
-        for file in self._files():
+    def stored(self, position: int) -> TableFile:
+        """One of the files, opened when it is first needed."""
+        if isinstance(stamp := self.files[position], FrameFile):
+            return stamp
+        if position not in self._opened:
+            stamp = stamp.as_log() if self._is_log and not is_parquet(stamp) else stamp
+            names = self.columns if position else self._expected
+            self._opened[position] = _open_file(stamp, self.options, names)
+        return self._opened[position]
+
+    def _file(self, position: int) -> TableFile:
+        file = self.stored(position)
+        in_folder = self._in_folder and isinstance(file.path, Stamp)
+        return with_partitions(file, file.path.path) if in_folder else file  # type: ignore[union-attr]
+
+    def chunks(self, columns: Sequence[str], position: int | None = None) -> Iterator[Chunk]:
+        """These columns of one file, or of all in order. No chunk is empty or spans two files."""
+        for file in map(self._file, range(len(self.files)) if position is None else [position]):
             wanted = {name: self._column(file, name) for name in columns}
             cells = {}
             for batch in _even(file.batches([column.position for column in wanted.values()])):
@@ -89,20 +114,21 @@ class Table:
                 yield Chunk(cells, len(batch))
             if file.path not in self._without_totals and may_be_totals(cells.values()):
                 named = [at for at, name in enumerate(file.header) if name]
-                refuse_totals([FileColumn(file, at, self._options) for at in named])
+                refuse_totals([FileColumn(file, at, self.options) for at in named])
                 self._without_totals.add(file.path)
 
     def unchanged(self) -> bool:
         """Whether the files still hold what they did when they were opened."""
         try:
-            return self._unchanged()
+            stamps = (file.path for file in self._opened.values())
+            return all(stamp.holds() for stamp in stamps if isinstance(stamp, Stamp))
         except InputError:
             return False
 
     def _column(self, file: TableFile, name: str) -> FileColumn:
         # A column is kept from one pass to the next, along with what it has surveyed.
         position, keys = _position(file, name)
-        fresh = FileColumn(file, position, self._options, keys)
+        fresh = FileColumn(file, position, self.options, keys)
         return self._columns.setdefault((file.path, name), fresh)
 
 
@@ -114,20 +140,9 @@ def open_table(
     A log may gain lines and files while it is read. They are left for the next time.
     """
     check_options(options)
-    stamps = [s.as_log() if is_log and not is_parquet(s) else s for s in find_files(path)]
-
-    @cache
-    def opened(stamp: Stamp) -> TableFile:
-        names = expected if stamp == stamps[0] else _names(opened(stamps[0]))
-        file = _open_file(stamp, options, names)
-        return file if stamp.path == path else with_partitions(file, stamp.path)
-
-    return Table(
-        path.name,
-        options,
-        files=lambda: map(opened, stamps),
-        unchanged=lambda: all(stamp.holds() for stamp in stamps),
-    )
+    stamps = find_files(path)
+    in_folder = stamps[0].path != path
+    return Table(path.name, options, stamps, expected, is_log=is_log, in_folder=in_folder)
 
 
 def frame_table(frame: pd.DataFrame, options: ReadOptions) -> Table:
@@ -135,7 +150,7 @@ def frame_table(frame: pd.DataFrame, options: ReadOptions) -> Table:
     check_options(options)
     # pandas copies on write, so a shallow copy is safe from the caller's later changes.
     file = FrameFile(frame.copy(deep=False))
-    return Table(file.path, options, files=lambda: iter([file]), unchanged=lambda: True)
+    return Table(file.path, options, [file])
 
 
 def _open_file(path: Stamp, options: ReadOptions, expected: Collection[str]) -> TableFile:

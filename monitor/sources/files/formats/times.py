@@ -15,6 +15,7 @@ from monitor.core.values import NO_VALUE
 from monitor.core.wording import quoted
 from monitor.sources.files.formats.cells import as_text, matches, replaced
 from monitor.sources.files.formats.column import ColumnChunk
+from monitor.sources.files.formats.numbers import read_numbers
 
 DAY_FIRST = "day-first"
 MONTH_FIRST = "month-first"
@@ -84,6 +85,30 @@ def read_times(cells: ColumnChunk) -> np.ndarray:
         if chosen.any() and zone != "UTC":
             times[chosen] = _in_utc(times[chosen], zone, day_starts=day_starts)
     return times
+
+
+def read_unix_times(cells: ColumnChunk, per_second: int) -> np.ndarray:
+    """As `read_times`. What is no time, such as 0, becomes a placeholder in the year 1."""
+    text, numbers = as_text(cells.values), read_numbers(cells)
+    missing = pc.is_in(pc.utf8_lower(text).fill_null(""), pa.array(NO_VALUE, text.type))
+    if (unread := np.isnan(numbers) & ~np.asarray(missing)).any():
+        setting = cells.column.options.setting("time_unit")
+        raise cells.error(int(unread.argmax()), f"the time is not a number. Drop {setting}.")
+    real = (numbers >= 365 * 86_400 * per_second) & (numbers < 10**10 * per_second)
+    micro = np.floor(np.where(real, numbers, 0) * (10**6 / per_second)).astype(np.int64)
+    if per_second > 10**6:  # which has more digits than a float
+        whole = real & matches(text, r"\d+")
+        micro[whole] = pc.utf8_slice_codeunits(text.filter(whole), 0, -3).cast(pa.int64())
+    others = np.where(np.isnan(numbers), np.datetime64("NaT", "us"), np.datetime64("0001", "us"))
+    return np.where(real, micro.astype("datetime64[us]"), others)
+
+
+def read_dates(cells: ColumnChunk) -> np.ndarray:
+    """The cells as datetime64[D]."""
+    text = as_text(cells.values)
+    if (short := matches(text, r"\d\d?[-/. ]+\w+[-/. ]+\d\d")).any():
+        raise cells.error(int(short.argmax()), "the year has two digits. Write all four.")
+    return _as_written(cells)[0].astype("datetime64[D]")
 
 
 def _as_written(cells: ColumnChunk) -> tuple[np.ndarray, Integers]:

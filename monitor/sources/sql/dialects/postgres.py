@@ -89,7 +89,7 @@ _INDEXES = sa.text("""
 
 
 class Postgres(Dialect):
-    supports_grouping_sets = supports_filter = has_non_finite_numbers = True
+    supports_grouping_sets = supports_filter = has_non_finite_numbers = has_unbounded_numbers = True
     earliest_time = "'-infinity'"
 
     def __init__(self) -> None:
@@ -252,7 +252,13 @@ class Postgres(Dialect):
         """A name that is also an abbreviation would be a fixed offset, but for the colon."""
         return sa.func.timezone(":" * (zone.key in _ABBREVIATIONS) + zone.key, moment)
 
-    def bucket(self, moment: Expression, starts: Sequence[datetime]) -> Expression:
+    def microseconds(self, moment: Expression) -> Expression:
+        return sa.extract("epoch", moment) * 10**6
+
+    def at_microseconds(self, number: Expression) -> Expression:
+        return sa.func.to_timestamp(sa.cast(number, sa.Numeric) / 10**6)
+
+    def bucket(self, moment: Expression, starts: Sequence[datetime | int]) -> Expression:
         return sa.func.width_bucket(moment, array(starts)) - 1
 
     def element(self, values: Sequence[int], index: Expression) -> Expression:
@@ -276,11 +282,9 @@ class Postgres(Dialect):
         """
         return rows.offset(sa.literal_column("'0'")).subquery()
 
-    def streaming(
-        self, connection: sa.Connection, query: sa.Executable, rows: int
-    ) -> sa.Result[Any]:
+    def streaming(self, connection: sa.Connection, query: sa.Select[Any]) -> sa.Result[Any]:
         set_local(connection, cursor_tuple_fraction="1")  # plan for every row, not the first few
-        return super().streaming(connection, query, rows)
+        return super().streaming(connection, query)
 
     def index_advice(
         self, connection: sa.Connection, table: SqlTable, columns: Sequence[str]

@@ -1,0 +1,195 @@
+"""A snapshot of relations that no one database holds. Those needed are brought together first."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING
+
+from monitor.config import Monitor
+from monitor.core.errors import BiasmonError, InputError
+from monitor.core.windows import Cursor, Window
+from monitor.sources.embedded.databases import Connect, copy_matches, copy_windows
+from monitor.sources.embedded.files import Files
+from monitor.sources.embedded.workspace import Copy, Workspace
+from monitor.sources.files.formats import Table
+from monitor.sources.files.log import open_relation
+from monitor.sources.plan import LOG, Plan, Schema, make_plan, side_tables
+from monitor.sources.snapshot import Combination, Cuts, Headcount, SampledRows, Tally
+from monitor.sources.sql.dialect import SqlTable
+from monitor.sources.sql.snapshot import SqlSnapshot, connect, describe, index_advice
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ROWS_A_COPY = 1_000_000  # of a log in a database, unless one window has more
+
+
+@dataclass(frozen=True)
+class Remote:
+    """A relation in a database."""
+
+    connect: Connect
+    table: SqlTable
+    horizon: datetime | None
+
+
+@contextmanager
+def open_embedded(monitor: Monitor) -> Iterator["EmbeddedSnapshot"]:
+    relations: dict[str, Table | Remote] = {}
+    with ExitStack() as stack:
+        own = stack.enter_context(connect(monitor, LOG)) if monitor.source.url else None
+        for name, section in ({LOG: monitor.source} | side_tables(monitor)).items():
+            if section.path:
+                relations[name] = open_relation(monitor, name)
+                continue
+            # Another database is connected to for each use, so that errors name the right one.
+            reach: Connect = partial(connect, monitor, name)
+            if own and (name == LOG or not section.url):
+                reach = partial(lambda same: nullcontext(same), own)
+            with reach() as (dialect, connection):
+                horizon = dialect.horizon(connection)
+                table = describe(dialect, connection, monitor, name)
+                relations[name] = Remote(reach, table, horizon)
+        _check_row_numbers(monitor)
+        workspace = Workspace(monitor.place("source"))
+        stack.callback(workspace.close)
+        plan = make_plan(monitor, {name: schema_of(own) for name, own in relations.items()})
+        snapshot = EmbeddedSnapshot(workspace, plan, relations)
+        yield snapshot
+        snapshot.verify_unchanged()
+
+
+def schema_of(relation: Table | Remote) -> Schema:
+    if isinstance(relation, Remote):
+        return relation.table.schema
+    return Schema(relation.name, relation.columns)
+
+
+def _check_row_numbers(monitor: Monitor) -> None:
+    source = monitor.source
+    if monitor.window.rows and not source.id and not monitor.file(source.path or "").is_file():
+        raise InputError(
+            f"{monitor.place('window', 'rows')} needs source.id when source.path is a pattern, as "
+            "row numbers shift when files come and go. Name the column that identifies a row, or "
+            "use window.every."
+        )
+
+
+class EmbeddedSnapshot:
+    def __init__(
+        self, workspace: Workspace, plan: Plan, relations: Mapping[str, Table | Remote]
+    ) -> None:
+        self._workspace, self.plan, self._relations = workspace, plan, relations
+        self._remote = {n: own for n, own in relations.items() if isinstance(own, Remote)}
+        self._files = {
+            name: Files(workspace, own, plan, name)
+            for name, own in relations.items()
+            if isinstance(own, Table)
+        }
+        self._copies: list[Copy] = []
+        self._last: tuple[Sequence[Window], SqlSnapshot] | None = None
+
+    def verify_unchanged(self) -> None:
+        for own in self._relations.values():
+            if isinstance(own, Table) and not own.unchanged():
+                raise BiasmonError(
+                    f"{own.name} changed while it was being read. The next scan tries again; to "
+                    "avoid this, write files under another name and then rename them."
+                )
+
+    def _log(self) -> SqlSnapshot:
+        """The log alone, wherever it is."""
+        if log := self._remote.get(LOG):
+            with log.connect() as (dialect, connection):
+                return SqlSnapshot(dialect, connection, self.plan, {LOG: log.table})
+        return self._workspace.snapshot(self.plan, {LOG: self._files[LOG].table()})
+
+    def _joined(self, windows: Sequence[Window]) -> SqlSnapshot:
+        """All that these windows need, in the workspace, in place of the last that was copied."""
+        if self._last and (self._last[0] == windows or not self._remote):
+            return self._last[1]
+        workspace, plan, copies = self._workspace, self.plan, self._copies
+        while copies:
+            copies.pop().drop()
+        tables = {name: own.table() for name, own in self._files.items()}
+        if LOG in self._remote:
+            copies.append(copy_windows(workspace, self._log(), windows))
+            tables[LOG], plan = copies[-1].table, replace(plan, filters=())
+        for name, side in self._remote.items():
+            if name != LOG:
+                log = workspace.snapshot(plan, {LOG: tables[LOG]})
+                copies.append(copy_matches(workspace, side.connect, side.table, name, log, windows))
+                tables[name] = copies[-1].table
+        self._last = list(windows), workspace.snapshot(plan, tables)
+        return self._last[1]
+
+    def _parts(self, windows: Sequence[Window]) -> Iterator[tuple[slice, SqlSnapshot]]:
+        """Runs of the windows, each small enough to copy."""
+        start = rows = 0
+        for index, size in self._log().sizes(windows) if self._remote else ():
+            if rows and rows + size > ROWS_A_COPY:
+                yield slice(start, index), self._joined(windows[start:index])
+                start, rows = index, 0
+            rows += size
+        if windows:
+            yield slice(start, None), self._joined(windows[start:])
+
+    def under(self, plan: Plan) -> "EmbeddedSnapshot":
+        return EmbeddedSnapshot(self._workspace, plan, self._relations)
+
+    def horizon(self) -> datetime | None:
+        return min(filter(None, (own.horizon for own in self._remote.values())), default=None)
+
+    def first_time(self) -> datetime | None:
+        return self._log().first_time()
+
+    def last_time(self) -> datetime | None:
+        return self._log().last_time()
+
+    def recent(self) -> Window | None:
+        return self._log().recent()
+
+    def cut(self, after: Cursor | None, before: datetime, size: int, most: int) -> Cuts:
+        return self._log().cut(after, before, size, most)
+
+    def left_out(self, windows: Sequence[Window]) -> Iterator[tuple[int, int, int]]:
+        return self._log().left_out(windows)
+
+    def tallies(self, windows: Sequence[Window]) -> Iterator[Tally]:
+        for part, joined in self._parts(windows):
+            for tally in joined.tallies(windows[part]):
+                yield tally._replace(window=part.start + tally.window) if part.start else tally
+
+    def rows(self, windows: Sequence[Window]) -> Iterator["pd.DataFrame"]:
+        for part, joined in self._parts(windows):
+            for rows in joined.rows(windows[part]):
+                yield rows.assign(window=part.start + rows["window"])
+
+    def samples(self, windows: Sequence[Window], below: Sequence[int]) -> Iterator[SampledRows]:
+        for part, joined in self._parts(windows):
+            for rows in joined.samples(windows[part], below[part]):
+                yield rows._replace(window=part.start + rows.window)
+
+    def headcounts(self, windows: Sequence[Window], back: int) -> dict[int, Headcount]:
+        in_log = all(key.relation == LOG for key in self.plan.identifying)
+        return (self._log() if in_log else self._joined(windows)).headcounts(windows, back)
+
+    def combinations(self, window: Window, *, by_id: bool) -> Iterator[Combination]:
+        return self._joined([window]).combinations(window, by_id=by_id)
+
+    def restricted(self) -> list[str]:
+        labels = []
+        for own in self._remote.values():
+            with own.connect() as (dialect, connection):
+                labels += [own.table.label] * dialect.hides_rows(connection, own.table)
+        return labels
+
+    def advice(self, window: Window) -> list[str]:
+        advice = self._log().advice(window)
+        for name, own in self._remote.items():
+            if name != LOG:
+                with own.connect() as database:
+                    advice += index_advice(*database, own.table, name, self.plan.keys_of(name))
+        return advice

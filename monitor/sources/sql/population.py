@@ -1,0 +1,83 @@
+"""The rows of the log that count: those that pass `where`, less those that repeat an id."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+import sqlalchemy as sa
+
+from monitor.config import Monitor
+from monitor.core.windows import Window
+from monitor.sources.plan import NO_DUPLICATES, Plan
+from monitor.sources.sql.dialect import Expression, SqlTable
+from monitor.sources.sql.expressions import Columns
+from monitor.sources.sql.timeline import Timeline
+from monitor.sources.sql.views import selecting, with_rows
+
+_DUPLICATE = "\0duplicate"
+
+
+@dataclass(frozen=True)
+class Population:
+    plan: Plan
+    log: SqlTable  # every row
+    columns: Columns
+    timeline: Timeline
+    tie_breakers: Sequence[str]  # the columns that choose among rows with one id and one time
+
+    @cached_property
+    def passing(self) -> SqlTable:
+        """With its duplicates."""
+        return with_rows(self.log, self._wanted)
+
+    def rows(self, windows: Sequence[Window]) -> sa.FromClause:
+        """Those of these windows, and perhaps others."""
+        return self.between(*_span(windows))
+
+    def between(self, start: datetime, end: datetime) -> sa.FromClause:
+        if NO_DUPLICATES not in self.plan.filters:
+            return self.passing.rows()
+        marked = self._marked(start, end)
+        return selecting(dict(marked.c.items())).where(marked.c[_DUPLICATE] == 0).subquery()
+
+    def left_out(self, windows: Sequence[Window]) -> list[tuple[sa.FromClause, Expression]]:
+        """Rows, and the index of the first filter that each fails, if any."""
+        plan, found = self.plan, list[tuple[sa.FromClause, Expression]]()
+        if plan.conditions:
+            log = self.log.rows()
+            found.append((log, sa.case(*((~own, at) for at, own in enumerate(self._tests(log))))))
+        if NO_DUPLICATES in plan.filters:
+            log = self._marked(*_span(windows))
+            found.append((log, sa.case((log.c[_DUPLICATE] == 1, len(plan.conditions)))))
+        return found
+
+    def _tests(self, log: sa.FromClause) -> list[Expression]:
+        return [
+            self.columns.of(self.log, log, own.field.column).passes(own)
+            for own in self.plan.conditions
+        ]
+
+    def _wanted(self, log: sa.FromClause) -> list[Expression]:
+        counts = (self.columns.of(self.log, log, n.column).read(n) for n in self.plan.counting)
+        return [*self._tests(log), *(sa.func.coalesce(count, 1) != 0 for count in counts)]
+
+    def _marked(self, start: datetime, end: datetime) -> sa.FromClause:
+        """A row is a duplicate if a preferred one is near it. So only a span has to be read."""
+        assert isinstance(self.plan.spec, Monitor)
+        source, log, timeline = self.plan.spec.source, self.passing.rows(), self.timeline
+        key = self.columns.of(self.log, log, self.plan.row_id).key(self.plan.spec.no_value)
+        texts = (self.columns.of(self.log, log, name).text for name in self.tie_breakers)
+        first, moment = source.dedupe == "first", timeline.microseconds(log)
+        order = [timeline.raw(log) if first else timeline.raw(log).desc()]
+        order += [sa.func.coalesce(text, "") for text in texts]
+        apart = sa.func.abs(moment - sa.func.lag(moment).over(partition_by=key, order_by=order))
+        near = key.is_not(None) & (apart <= source.dedupe_within // timedelta(microseconds=1))
+        reach = source.dedupe_within
+        span = (start - reach, end) if first else (start, end + reach)
+        marked = selecting(dict(log.c.items()) | {_DUPLICATE: sa.case((near, 1), else_=0)})
+        return marked.where(timeline.near(log, *span)).subquery()
+
+
+def _span(windows: Sequence[Window]) -> tuple[datetime, datetime]:
+    return min(own.start for own in windows), max(own.end for own in windows)
