@@ -1,7 +1,7 @@
 """Rows of a database, copied into the workspace. Nothing is ever written to a database."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from decimal import Decimal
@@ -39,7 +39,7 @@ def copy_windows(workspace: Workspace, source: SqlSnapshot, windows: Sequence[Wi
     columns[reading(plan.time, "time")] = Column(dialect, timeline.moment(log), kind)
     columns[PLACED] = Column(dialect, timeline.index(log, windows), "integer")
     copy = _create(workspace, population.log.label, columns)
-    _fill(copy, dialect, source.connection, columns, timeline.within(log, windows))
+    _fill(copy, dialect, source.connection, columns, [timeline.within(log, windows)])
     return copy
 
 
@@ -58,10 +58,13 @@ def copy_matches(
         rows = view.rows()
         columns = {n: Column(dialect, rows.c[n], view.kinds[n]) for n in plan.columns_of(relation)}
         copy, keys = _create(workspace, side.label, columns), _keys(log, relation, windows)
-        while batch := list(islice(keys, _KEYS_A_QUERY)):
+
+        def matching(batch: Sequence[Sequence[str]]) -> Expression:
             parts = zip(plan.keys_of(relation), zip(*batch, strict=True), strict=True)
-            wanted = sa.and_(*(_is_one_of(columns[name], set(own)) for name, own in parts))
-            _fill(copy, dialect, connection, columns, wanted)
+            return sa.and_(*(_is_one_of(columns[name], set(own)) for name, own in parts))
+
+        batches = iter(lambda: list(islice(keys, _KEYS_A_QUERY)), [])
+        _fill(copy, dialect, connection, columns, map(matching, batches))
     return copy
 
 
@@ -93,7 +96,7 @@ def _is_one_of(column: Column, keys: set[str]) -> Expression:
 def _create(workspace: Workspace, label: str, columns: Mapping[str, Column]) -> Copy:
     kinds = {name: _KINDS.get(own.kind, "cell") for name, own in columns.items()}
     decimals = [name for name, own in columns.items() if own.kind == "decimal"]
-    return workspace.create(label, kinds | {reading(n, "number"): "double" for n in decimals})
+    return Copy(workspace, label, kinds | {reading(n, "number"): "double" for n in decimals})
 
 
 def _fill(
@@ -101,13 +104,16 @@ def _fill(
     dialect: Dialect,
     connection: sa.Connection,
     columns: Mapping[str, Column],
-    wanted: Expression,
+    conditions: Iterable[Expression],
 ) -> None:
     texts = [*map(_as_sent, columns.values())]
     texts += [as_text(own.number()) for own in columns.values() if own.kind == "decimal"]
-    query = sa.select(*(text.label(f"c{at}") for at, text in enumerate(texts))).where(wanted)
-    for rows in dialect.batches(connection, query):
-        copy.append([*map(_as_received, rows.columns, copy.table.kinds.values())])
+    query = sa.select(*(text.label(f"c{at}") for at, text in enumerate(texts)))
+    copy.extend(
+        [*map(_as_received, rows.columns, copy.kinds.values())]
+        for wanted in conditions
+        for rows in dialect.batches(connection, query.where(wanted))
+    )
 
 
 def _as_sent(column: Column) -> Expression:

@@ -40,11 +40,11 @@ class Files:
             kinds: dict[str, SqlType] = dict.fromkeys(self._names, "cell")
             kinds |= {reading(name, way): _KINDS[way] for name, way in self._readings}
             kinds |= {ROW_NUMBER: "integer"} if self._numbered else {}
-            self._copy = self._workspace.create(source.name, kinds)
-        for position in (own for own in wanted if own not in self._read):
-            for chunk in source.chunks(self._names, position):
-                self._copy.append(list(self._columns(chunk)))
-            self._read.add(position)
+            self._copy = Copy(self._workspace, source.name, kinds)
+        unread = [position for position in wanted if position not in self._read]
+        chunks = (chunk for at in unread for chunk in source.chunks(self._names, at))
+        self._copy.extend(list(self._columns(chunk)) for chunk in chunks)
+        self._read.update(unread)
         return self._copy.table
 
     def _columns(self, chunk: Chunk) -> Iterator[Any]:

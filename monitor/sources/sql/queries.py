@@ -197,7 +197,8 @@ def _sample_query(
 
     rows = joiner.rows(plan.sampled, windows, extra, chosen=chosen).subquery()
     values = [as_text(rows.c[field.name]).label(field.name) for field in plan.sampled]
-    return sa.select(rows.c.at, rows.c.hash, *values).distinct()
+    query = sa.select(rows.c.at, rows.c.hash, *values)
+    return query.distinct() if plan.id or plan.joins else query
 
 
 def _sample_of_people(
@@ -348,7 +349,8 @@ def extents(connection: sa.Connection, joiner: Joiner, windows: Sequence[Window]
         (joiner.read(plan.count, log) if plan.count else sa.literal_column("1")).label("n"),
         *(log.c[key].label(f"key_{i}") for i, key in enumerate(keys)),
     )
-    index, n, *values = joiner.dialect.fenced(placed.where(timeline.within(log, windows))).c
+    placed = placed.select_from(log).where(timeline.within(log, windows))
+    index, n, *values = joiner.dialect.fenced(placed).c
     sizes = [sa.func.count(), *((sa.func.count(n), sa.func.sum(n)) if plan.count else ())]
     ends = [end(value) for value in values for end in (sa.func.min, sa.func.max)]
     sized = []
@@ -390,5 +392,5 @@ def count_left_out(
             ).where(timeline.within(log, windows))
         ).c
         query = sa.select(at, failed, sa.cast(sa.func.sum(n), sa.BigInteger)).group_by(at, failed)
-        found: Sequence[Any] = connection.execute(query).all()
+        found: Sequence[Any] = connection.execute(query.order_by(at, failed)).all()
         yield from ((row[0], row[1], row[2]) for row in found if row[1] is not None and row[2])

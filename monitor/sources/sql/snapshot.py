@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 import sqlalchemy as sa
 
 from monitor.config import Monitor
-from monitor.core.errors import BadRowError
+from monitor.core.errors import BadRowError, InputError
 from monitor.core.windows import Cursor, Window
 from monitor.core.wording import period
 from monitor.sources.plan import LOG, NO_DUPLICATES, Plan, make_plan, side_tables
 from monitor.sources.snapshot import (
     EARLIEST,
+    LATEST,
     Combination,
     Cuts,
     Headcount,
@@ -230,7 +231,20 @@ class SqlSnapshot:
         query = sa.select(self._timeline.tick(log)).where(self._timeline.believable(log))
         query = query.order_by(moment.desc() if latest_first else moment).offset(number).limit(1)
         found = self.connection.scalar(query)
+        if found is None and not number:
+            self._check_unit()
         return self._timeline.instant(found) if found else None
+
+    def _check_unit(self) -> None:
+        """In the wrong unit every time is a placeholder, and the log would pass for empty."""
+        log, spec = self._log.rows(), self.plan.spec
+        timed = sa.select(sa.literal(1)).where(self._timeline.raw(log).is_not(None)).limit(1)
+        if (unit := getattr(spec.rows, "time_unit", None)) and self.connection.scalar(timed):
+            raise InputError(
+                f"{spec.place('source', 'time_unit')} is {unit}, but then no time in "
+                f"{self._log.label}.{self.plan.time} is from 1971 to {LATEST.year - 1}. A time has "
+                "10 digits in s, 13 in ms, 16 in us and 19 in ns. Use the unit that fits."
+            )
 
     def cut(self, after: Cursor | None, before: datetime, size: int, most: int) -> Cuts:
         timeline = self._timeline

@@ -102,9 +102,26 @@ def _for_json(value: object) -> object:
 
 def trimmed(cells: pa.Array) -> pa.Array:
     """Text without its padding, and null where that leaves nothing."""
+    if _is_tidy(cells):
+        return cells
     cells = pc.utf8_trim(cells, PADDING)
     blank = pc.equal(pc.binary_length(cells), 0)
     return pc.if_else(blank, None, cells) if pc.any(blank).as_py() else cells
+
+
+def _is_tidy(cells: pa.Array) -> bool:
+    """Whether each starts and ends with visible ASCII, which is far quicker to see than to trim."""
+    if not len(cells) or cells.type != pa.large_string():
+        return False
+    _, offsets, content = cells.buffers()
+    edges = np.frombuffer(offsets, np.int64)[cells.offset : cells.offset + len(cells) + 1]
+    if np.count_nonzero(edges[1:] == edges[:-1]) != cells.null_count or edges[0] == edges[-1]:
+        return False
+    signed = np.frombuffer(content, np.int8)[edges[0] : edges[-1]]  # so that accents are negative
+    if signed.min() > ord(" "):
+        return True
+    ends = (signed.take(at - edges[0], mode="clip") for at in (edges[:-1], edges[1:] - 1))
+    return all(own.min() > ord(" ") for own in ends)
 
 
 def as_text(cells: pa.Array) -> pa.Array:

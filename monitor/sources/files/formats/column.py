@@ -8,11 +8,19 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from monitor.core import caps
 from monitor.core.arrays import Integers
 from monitor.core.errors import InputError
 from monitor.core.values import find_column
 from monitor.core.wording import listed, quoted
-from monitor.sources.files.formats.cells import MIXED, TableFile, as_text, from_objects, trimmed
+from monitor.sources.files.formats.cells import (
+    MIXED,
+    TOO_LONG,
+    TableFile,
+    as_text,
+    from_objects,
+    trimmed,
+)
 from monitor.sources.files.formats.files import ReadOptions
 
 Evidence = Callable[[pa.Array], set[str]]
@@ -58,6 +66,10 @@ class FileColumn:
         while keys and pa.types.is_nested(values.type) and values.type != MIXED:
             values = self._inner(values, keys.pop(0))
         cells = self._plain(cells, values)
+        if cells.values.nbytes > caps.CELL_BYTES and cells.values.type == pa.large_string():
+            sizes = pc.binary_length(cells.values)
+            if (pc.max(sizes).as_py() or 0) > caps.CELL_BYTES:
+                raise cells.error(pc.index(sizes, pc.max(sizes)).as_py(), f"{TOO_LONG}.")
         return self._plain(cells, from_objects(_in_json(cells, keys))) if keys else cells
 
     def _inner(self, values: pa.Array, key: str) -> pa.Array:

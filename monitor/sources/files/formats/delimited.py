@@ -10,6 +10,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from typing import TextIO
 
@@ -18,6 +19,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
+from monitor.core import caps
 from monitor.core.errors import InputError
 from monitor.core.wording import quoted
 from monitor.sources.files.formats.cells import PADDING, numbered, trimmed
@@ -28,7 +30,7 @@ from monitor.sources.files.formats.stamps import Stamp
 BLOCK_CHARACTERS = 1 << 20
 _DELIMITERS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([ -~\t])"?[,;\s]*', re.IGNORECASE)
-_STARTS_WITH_TOTAL = re.compile(rf'\n"?{TOTAL.pattern}', TOTAL.flags)
+_STARTS_WITH_TOTAL = re.compile(rf'"?{TOTAL.pattern}', TOTAL.flags)
 
 
 @dataclass(frozen=True)
@@ -61,16 +63,15 @@ class DelimitedFile:
     def batches(self, positions: Sequence[int]) -> Iterator[pa.Table]:
         """The columns at these positions as trimmed text, and then each row's number."""
         done = self.layout.header_row
-        last_line, totals = "", 0
+        last_line = ""
         with open_text(self.path, self.encoding, self.options) as text:
             self.skip_header(text)
-            while block := text.read(BLOCK_CHARACTERS) + text.readline():
+            while block := text.read(BLOCK_CHARACTERS) + _line(text, self.path):
                 parsed = self._parse_regular(block, positions, done)
                 batch, done = parsed or self._parse_irregular(block, text, positions, done)
                 last_line = self._last_line(block) or last_line
-                totals += totals < 2 and len(_STARTS_WITH_TOTAL.findall(f"\n{block}"))
                 yield batch
-        self._refuse_totals(last_line, alone=totals == 1)
+        self._refuse_totals(last_line)
 
     def skip_header(self, text: TextIO) -> None:
         """Read from the top of the text to its first row of data."""
@@ -119,6 +120,8 @@ class DelimitedFile:
                 include_columns=names,
                 column_types=dict.fromkeys(names, pa.large_string()),
                 check_utf8=False,
+                strings_can_be_null=True,
+                null_values=[""],
             ),
         )
         return {int(name): trimmed(table[name].combine_chunks()) for name in names}
@@ -184,11 +187,16 @@ class DelimitedFile:
         end = len(block.rstrip(PADDING + self.delimiter))
         return block[block.rfind("\n", 0, end) + 1 :].partition("\n")[0] if end else ""
 
-    def _refuse_totals(self, last_line: str, *, alone: bool) -> None:
-        """`alone`: no other row starts with the word, as some would if it were a category."""
+    def _refuse_totals(self, last_line: str) -> None:
         cells = [cell.strip(PADDING + '"') for cell in last_line.split(self.delimiter)]
+        if not TOTAL.fullmatch(cells[0]):
+            return
+        with open_text(self.path, self.encoding, self.options) as text:
+            self.skip_header(text)
+            # If it were a category, other rows would start with the word too.
+            alone = len(list(islice(filter(_STARTS_WITH_TOTAL.match, text), 2))) == 1
         sums = alone and len(cells) > 1 and not any(c.isalpha() for c in "".join(cells[1:]))
-        if TOTAL.fullmatch(cells[0]) and (sums or not all(cells[: len(self.header)])):
+        if sums or not all(cells[: len(self.header)]):
             raise InputError(f"{self.path} ends with a row of totals. Remove that row.")
 
 
@@ -209,7 +217,7 @@ def _detect_layout(
     path: Stamp, text: TextIO, delimiter: str | None, expected: Collection[str]
 ) -> TextLayout:
     """The layout that best explains the first lines of the text."""
-    lines = list(islice(text, SAMPLE_LINES))
+    lines = list(islice(iter(partial(_line, text, path), ""), SAMPLE_LINES))
     if lines and (declared := _SEPARATOR_LINE.fullmatch(lines[0])):
         delimiter = delimiter or declared[1]
         lines[0] = "\n"
@@ -223,6 +231,15 @@ def _detect_layout(
         below = next(rest, [])
     check_header(str(path), layout.header, int(fit[0]), layout.header_row, below)
     return layout
+
+
+def _line(text: TextIO, path: Stamp) -> str:
+    if len(line := text.readline(caps.LINE_CHARACTERS)) == caps.LINE_CHARACTERS:
+        raise InputError(
+            f"{path} has a line longer than the limit of {caps.LINE_CHARACTERS:,} characters. "
+            "Shorten or remove its longest cell."
+        )
+    return line
 
 
 def _try_delimiter(

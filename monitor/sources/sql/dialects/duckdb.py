@@ -74,6 +74,9 @@ class DuckDB(Dialect):
         engine = sa.create_engine(f"{_Sql.name}://", creator=lambda: session, poolclass=sa.NullPool)
         return engine.connect()
 
+    def create(self, table: str, schema: pa.Schema) -> None:
+        self._session.driver.from_arrow(schema.empty_table()).create(table)
+
     def insert(self, table: str, rows: pa.Table) -> None:
         with _blaming(self._session.place):
             self._session.driver.from_arrow(rows).insert_into(table)
@@ -170,7 +173,7 @@ def _open(folder: str) -> duckdb.DuckDBPyConnection:
         "enable_external_file_cache": False,
         "python_enable_replacements": False,
         "temp_directory": folder,
-        "memory_limit": os.environ.get(MEMORY_VARIABLE) or "192MB",
+        "memory_limit": os.environ.get(MEMORY_VARIABLE) or "128MB",
     }
     if MEMORY_VARIABLE not in os.environ:
         settings["threads"] = min(os.cpu_count() or 1, 2)  # each needs its share of the memory
@@ -198,7 +201,7 @@ def _blaming(place: str) -> Iterator[None]:
     try:
         yield
     except duckdb.Error as error:
-        raise _failure(error, place) from error if os.environ.get("DD") else None
+        raise _failure(error, place) from None
 
 
 def _failure(error: Exception, place: str) -> BiasmonError:
