@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from monitor.sources.embedded.parquet import in_place
+from monitor.sources.embedded.parquet import FILE, InPlace
 from monitor.sources.embedded.workspace import Copy, Workspace
 from monitor.sources.files import frames
 from monitor.sources.files.formats import Chunk, Table
@@ -21,34 +21,51 @@ class Files:
     """One relation under one plan. Each file is read once, when it is first asked for."""
 
     def __init__(self, workspace: Workspace, source: Table, plan: Plan, relation: str) -> None:
-        self._workspace, self._source, self._plan = workspace, source, plan
+        self._workspace, self.source, self._plan = workspace, source, plan
         self._relation, self._names = relation, plan.columns_of(relation)
         self._readings = list(dict.fromkeys(_readings(plan, relation)))
         self._texts = _texts(plan, relation)
         self._numbered = relation == LOG and not plan.id
         self._copy: Copy | None = None
         self._read: set[int] = set()
-        self._decisions = 0
+        self.decisions: dict[int, int] = {}  # of each file, by position; all before a wanted one
 
     def table(self, wanted: Iterable[int] | None = None) -> SqlTable:
         """With the rows of at least the files at these positions, or else of all."""
-        source, plan = self._source, self._plan
+        source, plan = self.source, self._plan
         wanted = sorted(range(len(source.files)) if wanted is None else wanted)
         if self._copy is None:
-            if found := in_place(source, wanted, plan, self._relation, self._readings):
-                return found
+            if large := InPlace.of(source, wanted, plan, self._relation, self._readings):
+                self.decisions |= {at: file.rows for at, file in large.files.items()}
+                return large.table(self.before if self._numbered else None)
             kinds: dict[str, SqlType] = dict.fromkeys(self._names, "cell")
             kinds |= {reading(name, way): _KINDS[way] for name, way in self._readings}
+            kinds |= {FILE: "integer"} if plan.time else {}
             kinds |= {ROW_NUMBER: "integer"} if self._numbered else {}
             self._copy = Copy(self._workspace, source.name, kinds)
         unread = [position for position in wanted if position not in self._read]
-        chunks = (chunk for at in unread for chunk in source.chunks(self._names, at))
-        self._copy.extend(list(self._columns(chunk)) for chunk in chunks)
+        self._copy.extend(batch for position in unread for batch in self._batches(position))
         self._read.update(unread)
         return self._copy.table
 
+    def before(self, position: int) -> int:
+        return sum(n for at, n in self.decisions.items() if at < position)
+
+    def _batches(self, position: int) -> Iterator[list[pa.Array]]:
+        plan, before, done = self._plan, self.before(position), 0
+        for chunk in self.source.chunks(self._names, position):
+            columns, counts = list(self._columns(chunk)), np.ones(len(chunk), np.int64)
+            if self._relation == LOG and plan.count:
+                counts = frames.counts(chunk, plan.count, frames.passes(chunk, plan.conditions))
+            if plan.time:
+                columns.append(pa.repeat(position, len(chunk)))
+            if self._numbered:
+                columns.append(pa.array(before + done + 1 + counts.cumsum() - counts))
+            done += int(counts.sum())
+            yield columns
+        self.decisions[position] = done
+
     def _columns(self, chunk: Chunk) -> Iterator[Any]:
-        plan = self._plan
         parsed = {(name, way): self._parse(chunk, name, way) for name, way in self._readings}
         for name in self._names:
             text = chunk.cells(name)
@@ -57,12 +74,6 @@ class Files:
                 text = pc.if_else(read.is_null(), text, None)
             yield text
         yield from parsed.values()
-        counts = np.ones(len(chunk), np.int64)
-        if self._relation == LOG and plan.count:
-            counts = frames.counts(chunk, plan.count, frames.passes(chunk, plan.conditions))
-        if self._numbered:
-            yield pa.array(self._decisions + counts.cumsum() - counts + 1)
-            self._decisions += int(counts.sum())
 
     def _parse(self, chunk: Chunk, name: str, way: Reading) -> pa.Array:
         if way == "number":

@@ -1,8 +1,10 @@
 """Large Parquet files, read where they are. That takes columns whose type says what they mean."""
 
 import glob
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Self, cast
 
 import pyarrow as pa
 import sqlalchemy as sa
@@ -19,6 +21,9 @@ from monitor.sources.sql.views import selecting
 
 FEWEST_ROWS = 200_000  # fewer are copied, by a reader that also verifies checksums
 
+FILE = "\0file"  # the column that has the position of each row's file
+
+_VIRTUAL = ("file_index", "file_row_number")
 _READS: dict[Reading, tuple[SqlType, ...]] = {
     "number": ("integer", "real", "double"),
     "time": ("instant",),
@@ -26,61 +31,83 @@ _READS: dict[Reading, tuple[SqlType, ...]] = {
 }
 
 
-def in_place(
-    source: Table,
-    wanted: Sequence[int],
-    plan: Plan,
-    relation: str,
-    readings: Sequence[tuple[str, Reading]],
-) -> SqlTable | None:
-    """None if the files have to be copied."""
-    files = [own for at in wanted if isinstance(own := source.stored(at), ParquetFile)]
-    if len(files) < len(wanted) or sum(own.rows for own in files) < FEWEST_ROWS:
-        return None
-    paths, schema = [str(own.path.path.absolute()) for own in files], files[0].schema
-    stored = {name: find_column(name, schema.names) for name in plan.columns_of(relation)}
-    if (
-        None in stored.values()
-        or len({name.lower() for name in schema.names}) < len(schema.names)
-        or any(own.schema != schema or own.path.is_remote for own in files)
-        or any(path != glob.escape(path) for path in paths)
-        or (plan.count and relation == LOG)
-        or source.options.decimal
-    ):
-        return None
-    kinds = {name: _kind(schema.field(own).type) for name, own in stored.items()}
-    unix = relation == LOG and getattr(plan.spec.rows, "time_unit", None)
-    keys = [
-        *plan.keys_of(relation),
-        *(f.column for f in plan.identifying if f.relation == relation),
-    ]
-    if (
-        "money" in kinds.values()
-        or any(
-            kinds[name] not in _READS["number" if unix and way == "time" else way]
-            for name, way in readings
+@dataclass(frozen=True)
+class InPlace:
+    label: str
+    files: dict[int, ParquetFile]  # by position in the table
+    stored: dict[str, str]  # each column's name in the files
+    kinds: dict[str, SqlType]
+
+    @classmethod
+    def of(
+        cls,
+        source: Table,
+        wanted: Sequence[int],
+        plan: Plan,
+        relation: str,
+        readings: Sequence[tuple[str, Reading]],
+    ) -> Self | None:
+        """None if the files have to be copied."""
+        parquet = takewhile(lambda own: isinstance(own, ParquetFile), map(source.stored, wanted))
+        files = dict(zip(wanted, cast("Iterator[ParquetFile]", parquet), strict=False))
+        if len(files) < len(wanted) or sum(own.rows for own in files.values()) < FEWEST_ROWS:
+            return None
+        schema, is_log = files[wanted[0]].schema, relation == LOG
+        if not all(_is_readable(own, schema) for own in files.values()):
+            return None
+        names = plan.columns_of(relation)
+        stored = {name: own for name in names if (own := find_column(name, schema.names))}
+        kinds = {name: k for name, own in stored.items() if (k := _kind(schema.field(own).type))}
+        if len(kinds) < len(names) or source.options.decimal or (is_log and plan.count):
+            return None
+        unix = is_log and getattr(plan.spec.rows, "time_unit", None)
+        needs = [(n, _READS["number" if unix and way == "time" else way]) for n, way in readings]
+        keys = [own.column for own in plan.fields_of(relation) if own.identifies or own.hashed]
+        needs += [(key, ("integer", "cell")) for key in (*keys, *plan.keys_of(relation))]
+        fit = all(kinds[name] in usable for name, usable in needs)
+        return cls(source.name, files, stored, kinds) if fit else None
+
+    def table(self, rows_before: Callable[[int], int] | None) -> SqlTable:
+        """`rows_before` a file, if rows are to be numbered."""
+        paths = [str(own.path.path.absolute()) for own in self.files.values()]
+        read = sa.func.read_parquet(sa.func.list_value(*paths), sa.text("hive_partitioning = 0"))
+        names = {*self.stored.values(), *_VIRTUAL}
+        rows = read.table_valued(*(sa.column(sa.quoted_name(name, True)) for name in names))
+
+        def of_file(values: list[int]) -> Expression:
+            index = sa.cast(rows.c.file_index, sa.Integer) + 1
+            each = sa.func.list_extract(sa.func.list_value(*values), index)
+            return each if len(values) > 1 else sa.literal(values[0])
+
+        columns = {
+            name: _plain(rows.c[own], self.kinds[name], self.label)
+            for name, own in self.stored.items()
+        }
+        added = {FILE: of_file(list(self.files))}
+        if rows_before:
+            added[ROW_NUMBER] = (
+                rows.c.file_row_number + of_file([*map(rows_before, self.files)]) + 1
+            )
+        kinds: dict[str, SqlType] = dict.fromkeys(added, "integer")
+        return SqlTable(
+            self.label, selecting(columns | added), self.kinds | kinds, None, copied=True
         )
-        or any(kinds[name] not in ("integer", "cell") for name in keys)
-    ):
-        return None
-    names = {*filter(None, stored.values()), "file_index", "file_row_number"}
-    rows = sa.func.read_parquet(sa.func.list_value(*paths), sa.text("hive_partitioning = false"))
-    table = rows.table_valued(*(sa.column(sa.quoted_name(name, True)) for name in names))
-    columns = {n: _plain(table.c[own or ""], kinds[n], source.name) for n, own in stored.items()}
-    if relation == LOG and not plan.id:
-        number: Expression = table.c.file_row_number + 1
-        if len(files) > 1:
-            firsts = sa.func.list_value(*accumulate((own.rows for own in files), initial=0))
-            number += sa.func.list_extract(firsts, sa.cast(table.c.file_index, sa.Integer) + 1)
-        columns[ROW_NUMBER], kinds[ROW_NUMBER] = number, "integer"
-    return SqlTable(source.name, selecting(columns), kinds, None, copied=True)
 
 
-def _kind(own: pa.DataType) -> SqlType:
-    """With "money" for whatever DuckDB would spell in another way."""
+def _is_readable(file: ParquetFile, schema: pa.Schema) -> bool:
+    """DuckDB takes a path for a pattern, and names that differ in case for one."""
+    path, names = str(file.path.path.absolute()), [*schema.names, *_VIRTUAL]
+    distinct = len({name.lower() for name in names}) == len(names)
+    return (
+        file.schema == schema and distinct and glob.escape(path) == path and not file.path.is_remote
+    )
+
+
+def _kind(own: pa.DataType) -> SqlType | None:
+    """None for whatever DuckDB would spell in another way."""
     own = own.value_type if pa.types.is_dictionary(own) else own
     if pa.types.is_timestamp(own):
-        return "instant" if own.tz and own.unit != "ns" else "money"
+        return "instant" if own.tz else None
     if pa.types.is_integer(own) and own != pa.uint64():
         return "integer"
     if own in (pa.string(), pa.large_string(), pa.string_view()):
@@ -91,13 +118,15 @@ def _kind(own: pa.DataType) -> SqlType:
         pa.date32(): "date",
         pa.bool_(): "other",
     }
-    return plain.get(own, "money")
+    return plain.get(own)
 
 
 def _plain(column: Expression, kind: SqlType, file: str) -> Expression:
     """As `FileColumn` gives it."""
     if kind in ("real", "double"):
         return sa.func.nullif(column, "NaN")
+    if kind == "instant":  # which may be in nanoseconds
+        return sa.cast(column, sa.DateTime(timezone=True))
     if kind != "cell":
         return column
     refusal = sa.func.error(f"{OUR_ERROR}{file}, column {column.name}: {TOO_LONG}")

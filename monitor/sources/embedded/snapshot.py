@@ -3,20 +3,24 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
 from monitor.config import Monitor
-from monitor.core.errors import BiasmonError, InputError
+from monitor.core.errors import InputError
+from monitor.core.values import digest
 from monitor.core.windows import Cursor, Window
 from monitor.sources.embedded.databases import Connect, copy_matches, copy_windows
 from monitor.sources.embedded.files import Files
+from monitor.sources.embedded.spans import Spans
 from monitor.sources.embedded.workspace import Copy, Workspace
 from monitor.sources.files.formats import Table
+from monitor.sources.files.formats.stamps import Stamp, changed_error
+from monitor.sources.files.index import FileIndex
 from monitor.sources.files.log import open_relation
 from monitor.sources.plan import LOG, Plan, Schema, make_plan, side_tables
-from monitor.sources.snapshot import Combination, Cuts, Headcount, SampledRows, Tally
+from monitor.sources.snapshot import EARLIEST, Combination, Cuts, Headcount, SampledRows, Tally
 from monitor.sources.sql.dialect import SqlTable
 from monitor.sources.sql.snapshot import SqlSnapshot, connect, describe, index_advice
 
@@ -36,13 +40,14 @@ class Remote:
 
 
 @contextmanager
-def open_embedded(monitor: Monitor) -> Iterator["EmbeddedSnapshot"]:
+def open_embedded(monitor: Monitor, index: FileIndex | None = None) -> Iterator["EmbeddedSnapshot"]:
     relations: dict[str, Table | Remote] = {}
+    index = index or FileIndex()
     with ExitStack() as stack:
         own = stack.enter_context(connect(monitor, LOG)) if monitor.source.url else None
         for name, section in ({LOG: monitor.source} | side_tables(monitor)).items():
             if section.path:
-                relations[name] = open_relation(monitor, name)
+                relations[name] = open_relation(monitor, name, index.headers)
                 continue
             # Another database is connected to for each use, so that errors name the right one.
             reach: Connect = partial(connect, monitor, name)
@@ -52,11 +57,14 @@ def open_embedded(monitor: Monitor) -> Iterator["EmbeddedSnapshot"]:
                 horizon = dialect.horizon(connection)
                 table = describe(dialect, connection, monitor, name)
                 relations[name] = Remote(reach, table, horizon)
-        _check_row_numbers(monitor)
+        _check_row_numbers(monitor, relations[LOG])
         workspace = Workspace(monitor.place("source"))
         stack.callback(workspace.close)
         plan = make_plan(monitor, {name: schema_of(own) for name, own in relations.items()})
-        snapshot = EmbeddedSnapshot(workspace, plan, relations)
+        firsts = {name: _keys(own)[0] for name, own in relations.items() if isinstance(own, Table)}
+        if len(set(firsts.values())) == len(firsts):  # else one file serves as two relations
+            index.headers = {key: plan.columns_of(name) for name, key in firsts.items()}
+        snapshot = EmbeddedSnapshot(workspace, plan, relations, index)
         yield snapshot
         snapshot.verify_unchanged()
 
@@ -67,9 +75,12 @@ def schema_of(relation: Table | Remote) -> Schema:
     return Schema(relation.name, relation.columns)
 
 
-def _check_row_numbers(monitor: Monitor) -> None:
-    source = monitor.source
-    if monitor.window.rows and not source.id and not monitor.file(source.path or "").is_file():
+def _keys(table: Table) -> list[str]:
+    return [own.key for own in table.files if isinstance(own, Stamp)]
+
+
+def _check_row_numbers(monitor: Monitor, log: Table | Remote) -> None:
+    if monitor.window.rows and not monitor.source.id and isinstance(log, Table) and log.in_folder:
         raise InputError(
             f"{monitor.place('window', 'rows')} needs source.id when source.path is a pattern, as "
             "row numbers shift when files come and go. Name the column that identifies a row, or "
@@ -79,7 +90,11 @@ def _check_row_numbers(monitor: Monitor) -> None:
 
 class EmbeddedSnapshot:
     def __init__(
-        self, workspace: Workspace, plan: Plan, relations: Mapping[str, Table | Remote]
+        self,
+        workspace: Workspace,
+        plan: Plan,
+        relations: Mapping[str, Table | Remote],
+        index: FileIndex | None = None,
     ) -> None:
         self._workspace, self.plan, self._relations = workspace, plan, relations
         self._remote = {n: own for n, own in relations.items() if isinstance(own, Remote)}
@@ -88,32 +103,35 @@ class EmbeddedSnapshot:
             for name, own in relations.items()
             if isinstance(own, Table)
         }
+        log, self._index = self._files.get(LOG), index
+        self._spans = Spans(workspace, log, plan, index) if log and index else None
         self._copies: list[Copy] = []
         self._last: tuple[Sequence[Window], SqlSnapshot] | None = None
 
     def verify_unchanged(self) -> None:
-        for own in self._relations.values():
-            if isinstance(own, Table) and not own.unchanged():
-                raise BiasmonError(
-                    f"{own.name} changed while it was being read. The next scan tries again; to "
-                    "avoid this, write files under another name and then rename them."
-                )
+        for own in self._files.values():
+            if not own.source.unchanged():
+                raise changed_error(own.source.name)
 
-    def _log(self) -> SqlSnapshot:
-        """The log alone, wherever it is."""
+    def _log(self, span: tuple[datetime, datetime] | None = None) -> SqlSnapshot:
+        """The log alone, wherever it is. Of files, those that a span needs."""
         if log := self._remote.get(LOG):
             with log.connect() as (dialect, connection):
                 return SqlSnapshot(dialect, connection, self.plan, {LOG: log.table})
-        return self._workspace.snapshot(self.plan, {LOG: self._files[LOG].table()})
+        return self._workspace.snapshot(self.plan, {LOG: self._table(LOG, span)})
+
+    def _table(self, name: str, span: tuple[datetime, datetime] | None) -> SqlTable:
+        wanted = self._spans.between(*span) if self._spans and span and name == LOG else None
+        return self._files[name].table(wanted)
 
     def _joined(self, windows: Sequence[Window]) -> SqlSnapshot:
         """All that these windows need, in the workspace, in place of the last that was copied."""
-        if self._last and (self._last[0] == windows or not self._remote):
+        if self._last and self._last[0] == windows:
             return self._last[1]
         workspace, plan, copies = self._workspace, self.plan, self._copies
         while copies:
             copies.pop().drop()
-        tables = {name: own.table() for name, own in self._files.items()}
+        tables = {name: self._table(name, _span(windows)) for name in self._files}
         if LOG in self._remote:
             copies.append(copy_windows(workspace, self._log(), windows))
             tables[LOG], plan = copies[-1].table, replace(plan, filters=())
@@ -128,7 +146,9 @@ class EmbeddedSnapshot:
     def _parts(self, windows: Sequence[Window]) -> Iterator[tuple[slice, SqlSnapshot]]:
         """Runs of the windows, each small enough to copy."""
         start = rows = 0
-        for index, size in self._log().sizes(windows) if self._remote else ():
+        for index, size in (
+            self._log(_span(windows)).sizes(windows) if self._remote and windows else ()
+        ):
             if rows and rows + size > ROWS_A_COPY:
                 yield slice(start, index), self._joined(windows[start:index])
                 start, rows = index, 0
@@ -137,13 +157,22 @@ class EmbeddedSnapshot:
             yield slice(start, None), self._joined(windows[start:])
 
     def under(self, plan: Plan) -> "EmbeddedSnapshot":
-        return EmbeddedSnapshot(self._workspace, plan, self._relations)
+        same_rows = plan.filters == self.plan.filters
+        index = self._index if same_rows else None
+        return EmbeddedSnapshot(self._workspace, plan, self._relations, index)
+
+    def version(self, start: datetime, end: datetime) -> str | None:
+        if self._remote or not self._spans:
+            return None
+        sides = [_keys(own.source) for name, own in self._files.items() if name != LOG]
+        return digest([self._spans.version(start, end), sides])
 
     def horizon(self) -> datetime | None:
         return min(filter(None, (own.horizon for own in self._remote.values())), default=None)
 
     def first_time(self) -> datetime | None:
-        return self._log().first_time()
+        # With no time at all, the log itself says why.
+        return (self._spans and self._spans.first_time()) or self._log().first_time()
 
     def last_time(self) -> datetime | None:
         return self._log().last_time()
@@ -152,10 +181,11 @@ class EmbeddedSnapshot:
         return self._log().recent()
 
     def cut(self, after: Cursor | None, before: datetime, size: int, most: int) -> Cuts:
-        return self._log().cut(after, before, size, most)
+        start = after.time.replace(tzinfo=after.time.tzinfo or UTC) if after else EARLIEST
+        return self._log((start, before)).cut(after, before, size, most)
 
     def left_out(self, windows: Sequence[Window]) -> Iterator[tuple[int, int, int]]:
-        return self._log().left_out(windows)
+        return self._log(_span(windows)).left_out(windows)
 
     def tallies(self, windows: Sequence[Window]) -> Iterator[Tally]:
         for part, joined in self._parts(windows):
@@ -174,7 +204,8 @@ class EmbeddedSnapshot:
 
     def headcounts(self, windows: Sequence[Window], back: int) -> dict[int, Headcount]:
         in_log = all(key.relation == LOG for key in self.plan.identifying)
-        return (self._log() if in_log else self._joined(windows)).headcounts(windows, back)
+        source = self._log(_span(windows)) if in_log else self._joined(windows)
+        return source.headcounts(windows, back)
 
     def combinations(self, window: Window, *, by_id: bool) -> Iterator[Combination]:
         return self._joined([window]).combinations(window, by_id=by_id)
@@ -193,3 +224,7 @@ class EmbeddedSnapshot:
                 with own.connect() as database:
                     advice += index_advice(*database, own.table, name, self.plan.keys_of(name))
         return advice
+
+
+def _span(windows: Sequence[Window]) -> tuple[datetime, datetime]:
+    return min(own.start for own in windows), max(own.end for own in windows)

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from monitor.core.errors import InputError
 from monitor.sources.files.formats.cells import PADDING, from_objects, numbered
-from monitor.sources.files.formats.stamps import Stamp, open_bytes
+from monitor.sources.files.formats.stamps import Stamp, open_bytes, open_stored
 
 _BATCH_ROWS = 50_000
 
@@ -54,21 +54,24 @@ def open_parquet(path: Stamp) -> ParquetFile:
 
 @contextmanager
 def _reader(path: Stamp) -> Iterator[pq.ParquetFile]:
-    try:
-        # Without a buffer size, Arrow loads whole row groups, and a file may be a single one.
-        with pq.ParquetFile(
-            path.path,
-            buffer_size=1 << 20,
-            pre_buffer=False,
-            coerce_int96_timestamp_unit="us",
-            page_checksum_verification=True,
-        ) as reader:
-            yield reader
-    except (pa.ArrowException, OSError, UnicodeError):
-        raise InputError(
-            f"{path} is not a readable Parquet file: it is damaged, incomplete or of another "
-            "format. Copy or export it again."
-        ) from None
+    with open_stored(path) as stream:
+        try:
+            # Without a buffer size, Arrow loads whole row groups, and a file may be a single one.
+            with pq.ParquetFile(
+                stream if path.is_remote else path.path,
+                buffer_size=1 << 20,
+                pre_buffer=False,
+                coerce_int96_timestamp_unit="us",
+                page_checksum_verification=True,
+            ) as reader:
+                yield reader
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            if "AWS Error" in str(error):
+                raise
+            raise InputError(
+                f"{path} is not a readable Parquet file: it is damaged, incomplete or of another "
+                "format. Copy or export it again."
+            ) from None
 
 
 @dataclass(frozen=True, eq=False)

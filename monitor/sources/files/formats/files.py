@@ -4,10 +4,10 @@ import codecs
 import io
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TextIO
+from typing import Any, TextIO
 
 from charset_normalizer import from_bytes
 
@@ -16,6 +16,8 @@ from monitor.core.wording import quoted
 from monitor.sources.files.formats.stamps import BLOCK_BYTES, Stamp, open_bytes
 
 _HEAD_BYTES = 4096
+_UNTIL_AN_ACCENT = "L1"  # any name of Latin-1
+_PLAIN = re.compile(rb"[\t-\r -~]*")
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 # Western words have few accents in a row; Cyrillic, Greek and East Asian words are nothing else.
 _OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}")
@@ -61,12 +63,15 @@ def check_options(options: ReadOptions) -> None:
         )
 
 
-def detect_encoding(path: Stamp, options: ReadOptions) -> str:
+def detect_encoding(path: Stamp, options: ReadOptions, *, wholly: bool = False) -> str:
     """The encoding of a text file. Any other kind of file is refused."""
     with open_bytes(path) as stream:
         head = stream.read(_HEAD_BYTES)
     # The first accent may be in the last row.
-    encoding = options.encoding or _encoding_of(next(_accented_blocks(path), head))
+    encoding = options.encoding or (
+        _UNTIL_AN_ACCENT if _PLAIN.fullmatch(head) and not wholly else None
+    )
+    encoding = encoding or _encoding_of(next(_accented_blocks(path), head))
     text = head.decode(encoding or "latin-1", errors="replace")
     if len(_CONTROL.findall(text)) > len(text) / 50 or text.count("\0") > len(text) * 0.9:
         raise InputError(
@@ -85,10 +90,39 @@ def open_text(path: Stamp, encoding: str, options: ReadOptions) -> Iterator[Text
     """A file's text, with no byte-order mark and with every line end as a line feed."""
     codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
     try:
-        with open_bytes(path) as stream, io.TextIOWrapper(stream, codec) as text:
-            yield text
+        with open_bytes(path) as stream:
+            if encoding == _UNTIL_AN_ACCENT and not options.encoding:
+                encoding = "utf-8"  # the only one that can fail once it is found
+                yield _AsciiSoFar(stream, lambda: detect_encoding(path, options, wholly=True))
+            else:
+                yield io.TextIOWrapper(stream, codec)
     except UnicodeError:
         raise _misencoded(path, f"is not valid {encoding} text", options) from None
+
+
+class _AsciiSoFar(io.TextIOWrapper):
+    """The encoding is found at the first accent, so that a file with none is read only once."""
+
+    def __init__(self, stream: Any, detect: Callable[[], str]) -> None:
+        super().__init__(stream, "latin-1")
+        self._detect = detect
+        self._decoder: codecs.IncrementalDecoder | None = None
+
+    def read(self, size: int | None = -1) -> str:
+        return self._decoded(super().read(size))
+
+    def readline(self, size: int = -1) -> str:  # type: ignore[override]
+        return self._decoded(super().readline(size))
+
+    def seek(self, cookie: int, whence: int = 0) -> int:
+        self._decoder = None
+        return super().seek(cookie, whence)
+
+    def _decoded(self, text: str) -> str:
+        if self._decoder is None and text.isascii():
+            return text
+        self._decoder = self._decoder or codecs.getincrementaldecoder(self._detect())()
+        return self._decoder.decode(text.encode("latin-1"), final=not text)
 
 
 def _encoding_of(sample: bytes) -> str | None:

@@ -20,7 +20,7 @@ from monitor.sources.files.formats.files import ReadOptions, check_options, dete
 from monitor.sources.files.formats.jsonlines import is_json, open_json
 from monitor.sources.files.formats.numbers import read_numbers, with_decimal_points
 from monitor.sources.files.formats.partitions import with_partitions
-from monitor.sources.files.formats.stamps import Stamp, find_files
+from monitor.sources.files.formats.stamps import Stamp, find_files, is_one_file
 from monitor.sources.files.formats.times import read_dates, read_times, read_unix_times
 from monitor.sources.files.formats.totals import may_be_totals, refuse_totals
 from monitor.sources.files.formats.workbook import is_workbook, open_workbook
@@ -77,13 +77,14 @@ class Table:
         *,
         is_log: bool = False,
         in_folder: bool = False,
+        columns: Sequence[str] = (),
     ) -> None:
         self.name, self.options, self.files = name, options, files
-        self._expected, self._is_log, self._in_folder = expected, is_log, in_folder
+        self._expected, self._is_log, self.in_folder = expected, is_log, in_folder
         self._opened: dict[int, TableFile] = {}
         self._columns: dict[tuple[Stamp | str, str], FileColumn] = {}
         self._without_totals: set[Stamp | str] = set()
-        self.columns = _names(self._file(0))
+        self.columns = tuple(columns) or _names(self._file(0))
 
     def stored(self, position: int) -> TableFile:
         """One of the files, opened when it is first needed."""
@@ -97,7 +98,7 @@ class Table:
 
     def _file(self, position: int) -> TableFile:
         file = self.stored(position)
-        in_folder = self._in_folder and isinstance(file.path, Stamp)
+        in_folder = self.in_folder and isinstance(file.path, Stamp)
         return with_partitions(file, file.path.path) if in_folder else file  # type: ignore[union-attr]
 
     def chunks(self, columns: Sequence[str], position: int | None = None) -> Iterator[Chunk]:
@@ -133,16 +134,29 @@ class Table:
 
 
 def open_table(
-    path: Path, options: ReadOptions, *, expected: Collection[str] = (), is_log: bool = False
+    path: Path,
+    options: ReadOptions,
+    *,
+    expected: Collection[str] = (),
+    is_log: bool = False,
+    headers: Mapping[str, Sequence[str]] | None = None,
 ) -> Table:
     """Open a file, a folder or a glob. `expected` names help to find the header row.
 
     A log may gain lines and files while it is read. They are left for the next time.
+    `headers` spares opening a first file whose key is in it.
     """
     check_options(options)
     stamps = find_files(path)
-    in_folder = stamps[0].path != path
-    return Table(path.name, options, stamps, expected, is_log=is_log, in_folder=in_folder)
+    return Table(
+        path.name,
+        options,
+        stamps,
+        expected,
+        is_log=is_log,
+        in_folder=not is_one_file(path, stamps),
+        columns=(headers or {}).get(stamps[0].key, ()),
+    )
 
 
 def frame_table(frame: pd.DataFrame, options: ReadOptions) -> Table:
