@@ -2,20 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from monitor.core.values import NO_VALUE, fold, says_unknown
 from monitor.onboarding.guesses import (
-    KeysMeet,
+    birth_columns,
     decision_column,
     id_column,
+    is_retried,
     join_columns,
+    model_column,
     named,
     outcome_column,
     outcome_columns,
     protected_columns,
     segment_columns,
+    shadow_values,
     split_values,
     time_column,
 )
@@ -24,33 +27,37 @@ from monitor.sources.people import OFTEN, likely_keys
 
 UNKNOWN = "CHANGE_ME"
 
+_AGES = 'groups: {"62+": ">= 62", under 62: "< 62"}, reference: under 62'
+
 
 def draft_config(
-    log: Profile,
-    attributes: Profile | None,
-    outcomes: Profile | None,
-    url: str | None,
-    meet: KeysMeet,
+    log: Profile, attributes: Profile | None, outcomes: Profile | None, urls: Mapping[str, str]
 ) -> str:
-    """`url` is written as given, so it must hold no password. None means files."""
-    where = "table" if url else "path"
-    stem = log.location.rsplit(".", 1)[-1] if url else Path(log.location).name.split(".")[0]
-    decision = decision_column(log)
-    join = join_columns(log, attributes, meet, by_log_id=False) if attributes else None
+    """`urls` says how each is to be written, which must be with no password."""
+    stem = log.location.rsplit(".", 1)[-1] if log.url else Path(log.location).name.split(".")[0]
+    decision, key = decision_column(log), id_column(log)
+    join = join_columns(log, attributes, by_log_id=False) if attributes else None
+
+    def located(own: Profile) -> Iterator[str]:
+        if own.url and (own is log or own.url != log.url):
+            yield f"  url: {scalar(urls[own.url])}"
+        yield f"  {'table' if own.url else 'path'}: {scalar(own.location)}"
+
     body = [
         "source:",
-        *([f"  url: {scalar(url)}"] if url else []),
-        f"  {where}: {scalar(log.location)}",
-        *row_keys(time_column(log), id_column(log), needs_id=bool(url)),
+        *located(log),
+        *row_keys(time_column(log), key, needs_id=bool(log.url)),
+        *_population(log, key),
         "decision:",
         *_column_and_values(decision),
     ]
     if attributes:
-        body += ["attributes:", *_side(attributes, where, join)]
+        body += ["attributes:", *located(attributes), _join(join)]
     if outcomes:
         body += [
             "outcome:",
-            *_side(outcomes, where, join_columns(log, outcomes, meet, by_log_id=True)),
+            *located(outcomes),
+            _join(join_columns(log, outcomes, by_log_id=True)),
         ]
         body += _column_and_values(outcome_column(outcomes))
         body += ["  matures_after: 0d  # how long outcomes take to arrive, such as 90d"]
@@ -64,20 +71,25 @@ def draft_config(
     start = "# segments: [model_version]" if segments == "[]" else f"segments: {segments}"
     body += [f"{start}  # where to look for an alert's cause"]
     limits = ["DI: {min: 0.8}", "AIR: {min: 0.8}", *(["EO: {max: 0.1}"] if outcomes else [])]
-    return document("init", stem, body, f"{{{', '.join(limits)}}}")
+    return document("init", stem, body, f"{{{', '.join(limits)}}}", models=model_column(log))
 
 
 def document(
-    command: str, stem: str, body: Iterable[str], limits: str, remarks: Iterable[str] = ()
+    command: str,
+    stem: str,
+    body: Iterable[str],
+    limits: str,
+    remarks: Iterable[str] = (),
+    models: ColumnProfile | None = None,
 ) -> str:
-    """A file of one monitor, named after `stem`. `remarks` become comments at the top."""
-    name = re.sub(r"\W+", "_", stem).strip("_").lower() or "decisions"
+    """A file of one monitor, named after `stem`, or of one for each of the `models`.
+
+    `remarks` become comments at the top.
+    """
     head = [
         f"# Drafted by `biasmon {command}`. Confirm each commented line, then run `biasmon check`.",
         *(f"# {remark}" for remark in remarks),
         "# store: ${BIASMON_STORE_URL}  # Postgres; without it, a SQLite file beside this one",
-        "monitors:",
-        f"  - name: {scalar(name)}",
     ]
     keys = [
         f"owner: {UNKNOWN}  # the team that Alertmanager pages",
@@ -87,7 +99,19 @@ def document(
         "alerts:",
         f"  limits: {limits}",
     ]
-    return "\n".join([*head, *(f"    {line}" for line in keys)]) + "\n"
+    if models is None:
+        lines = ["monitors:", f"  - name: {_monitor_name(stem)}", *(f"    {own}" for own in keys)]
+        return "\n".join([*head, *lines]) + "\n"
+    lines = ["defaults:", *(f"  {own}" for own in keys)]
+    lines += ["monitors:  # one for each model in the rows that were looked at"]
+    for model in sorted(models.values):
+        source = f"{{where: {{{_name(models)}: {flow_list([model])}}}}}"
+        lines += [f"  - {{name: {_monitor_name(model)}, source: {source}}}"]
+    return "\n".join([*head, *lines]) + "\n"
+
+
+def _monitor_name(stem: str) -> str:
+    return scalar(re.sub(r"\W+", "_", stem).strip("_").lower() or "decisions")
 
 
 def scalar(text: str) -> str:
@@ -109,8 +133,18 @@ def row_keys(
     if key or needs_id:
         yield f"  id: {_name(key)}"
     yield f"  time: {_name(time)}"
-    if time and time.kind != "instant":
+    if time and time.time_unit:
+        yield f"  time_unit: {time.time_unit}  # since 1970"
+    elif time and time.kind != "instant":
         yield "  timezone: UTC  # the zone that those times are written in"
+
+
+def _population(log: Profile, key: ColumnProfile | None) -> Iterator[str]:
+    shadows = [f"{scalar(n)}: {{not: {flow_list(own)}}}" for n, own in shadow_values(log).items()]
+    if shadows:
+        yield f"  where: {{{', '.join(shadows)}}}  # leaves out traffic that decided nothing"
+    if is_retried(key):
+        yield "  dedupe: first  # or last: of the rows that share an id, as retries do, one counts"
 
 
 def _column_and_values(column: ColumnProfile | None) -> Iterator[str]:
@@ -126,18 +160,17 @@ def _column_and_values(column: ColumnProfile | None) -> Iterator[str]:
         yield f"  unfavorable: {flow_list(unfavorable)}"
 
 
-def _side(side: Profile, where: str, join: tuple[str, str] | None) -> Iterator[str]:
+def _join(join: tuple[str, str] | None) -> str:
     own, other = join or (UNKNOWN, UNKNOWN)
     none = "" if join else "; no likely pair shares a value"
-    yield f"  {where}: {scalar(side.location)}"
-    yield f"  join: {{{scalar(own)}: {scalar(other)}}}  # log column: this table's column{none}"
+    return f"  join: {{{scalar(own)}: {scalar(other)}}}  # log column: this table's column{none}"
 
 
 def _person(log: Profile, join: tuple[str, str] | None) -> str:
     columns, row = {c.name: c for c in log.columns}, id_column(log)
     # A column of a few values is a kind of person; and the best guess at an id may be no row's.
     many = [name for name, column in columns.items() if not column.values]
-    row_id = row.name if row and row.repeats < OFTEN else None
+    row_id = row.name if row and (row.repeats < OFTEN or is_retried(row)) else None
     keys = [key for key in likely_keys(many, join[:1] if join else (), row_id) if key in many]
     if key := next((columns[key] for key in keys if columns[key].repeats >= OFTEN), None):
         measured = f"the log has {key.repeats:.2f} rows for each value"
@@ -150,8 +183,7 @@ def _facets(profiles: list[Profile], decision: ColumnProfile | None) -> Iterator
     columns = {c.name: c for profile in profiles[::-1] for c in protected_columns(profile)}
     for column in columns.values():
         if column.kind == "number" and named([column], "age"):
-            bands = '{groups: {"62+": ">= 62", under 62: "< 62"}, reference: under 62}'
-            yield f"  {_name(column)}: {bands}"
+            yield f"  {_name(column)}: {{{_AGES}}}"
         elif groups := [own for own in column.values if not says_unknown(own)]:
             known = [own for own in groups if fold(own) not in NO_VALUE] or groups
             keys = f"reference: {scalar(known[0])}"
@@ -160,7 +192,10 @@ def _facets(profiles: list[Profile], decision: ColumnProfile | None) -> Iterator
             yield f"  {_name(column)}: {{{keys}}}  # the largest group"
         elif column.blank or column.values:
             yield f"  {_name(column)}: {{}}  # no values yet, so no reference"
-    if not columns:
+    born = [own for profile in profiles for own in birth_columns(profile)]
+    if born and not named(columns.values(), "age"):
+        yield f"  age: {{born: {_name(born[0])}, {_AGES}}}  # on the day of the decision"
+    elif not columns:
         few = [c.name for p in profiles for c in p.columns if len(c.values) > 1 and c != decision]
         hint = f"a protected attribute; columns with few values: {flow_list(few)}"
         yield f"  {UNKNOWN}: {{}}  # {hint}"

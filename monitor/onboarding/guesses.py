@@ -1,13 +1,11 @@
 """Which of a relation's columns is likely which."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import islice, product
 
 from monitor.core.values import fold, words_of
-from monitor.onboarding.profile import ColumnProfile, Profile
-
-KeysMeet = Callable[[Profile, Profile, str, str], bool]  # the log, a side, and a column of each
+from monitor.onboarding.profile import ColumnProfile, Profile, is_model_name, keys_meet
 
 _FAVORABLE = re.compile(
     r"1|y|yes|t|good|pass(ed)?|(approv|hir)ed?|(accept|admit|grant|offer|select)(t?ed)?|(re)?paid"
@@ -19,6 +17,11 @@ _OUTCOME = (
     r"outcome|label|target|actual|truth|true|default\w*|repa(id|y\w*)|paid|delinq\w*|charge\w* off"
     r"|fraud\w*|churn\w*|performance"
 )
+_TIME = "time|timestamp|date"
+_ROW_ID = "(prediction|decision|application|request|inference|event|trace) id"
+_VERSION = re.compile(r"\d+|(.*[ _-])?(v\d+|v?\d+(\.\d+)+)")
+_NOT_LIVE = "shadow|test|dry run|replay|staging"
+_YES, _NO = {"1", "t", "y", "yes"}, {"0", "f", "n", "no"}
 _JOINS_TRIED = 12
 
 
@@ -30,14 +33,51 @@ def named(columns: Iterable[ColumnProfile], *words: str) -> list[ColumnProfile]:
 
 
 def time_column(log: Profile) -> ColumnProfile | None:
-    times = [column for column in log.columns if column.kind in ("instant", "naive")]
-    likely = named(times, r"deci\w+|predict\w*|scored", "created|time|timestamp|date")
-    return next(iter([*likely, *times, *named(log.columns, "time|timestamp|date")]), None)
+    columns = [column for column in log.columns if column not in birth_columns(log)]
+    unix = [own for own in named(columns, f"{_TIME}|ts|at|epoch|unix") if own.time_unit]
+    times = [column for column in columns if column.kind in ("instant", "naive")] + unix
+    likely = named(times, r"deci\w+|predict\w*|scored", f"created|{_TIME}")
+    return next(iter([*likely, *times, *named(columns, _TIME)]), None)
+
+
+def birth_columns(profile: Profile) -> list[ColumnProfile]:
+    found = named(profile.columns, r"dob|birth ?(date|day)|date of birth|born( on| at)?$")
+    return [column for column in found if not named([column], "year")]
 
 
 def id_column(profile: Profile) -> ColumnProfile | None:
-    likely = named(profile.columns, "^id$", "(prediction|decision|application) id", "id|key|uuid")
-    return next(iter(likely), None)
+    columns = [column for column in profile.columns if not is_model_name(column.name)]
+    return next(iter(named(columns, "^id$", _ROW_ID, "id|key|uuid")), None)
+
+
+def is_retried(key: ColumnProfile | None) -> bool:
+    """Whether it is named as one decision's id, and yet repeats."""
+    return key is not None and key.repeats > 1 and bool(named([key], "^id$", _ROW_ID))
+
+
+def model_column(log: Profile) -> ColumnProfile | None:
+    """One that tells several models apart, and not the versions of one."""
+    several = (own for own in log.columns if is_model_name(own.name) and len(own.values) > 1)
+    return next((own for own in several if not all(map(_VERSION.fullmatch, own.values))), None)
+
+
+def shadow_values(log: Profile) -> dict[str, list[str]]:
+    """The values that mark traffic which decided nothing, by column."""
+    found = {}
+    for column in log.columns:
+        folded = {fold(value): value for value in column.values}
+        if folded.keys() <= _YES | _NO and named(
+            [column], f"^(is )?({_NOT_LIVE})( mode| traffic)?$| is ({_NOT_LIVE})$| shadow$"
+        ):
+            marks = [value for key, value in folded.items() if key in _YES]
+        else:
+            marks = [
+                value for key, value in folded.items() if re.fullmatch(_NOT_LIVE, words_of(key))
+            ]
+            marks = marks if named([column], "mode|traffic|env|environment|role|type|stage") else []
+        if marks:
+            found[column.name] = marks
+    return found
 
 
 def decision_column(log: Profile) -> ColumnProfile | None:
@@ -63,6 +103,7 @@ def _decision_like(
     profile: Profile, columns: Iterable[ColumnProfile], *words: str
 ) -> ColumnProfile | None:
     others = [c for c in columns if c not in protected_columns(profile)]
+    others = [c for c in others if c.name not in shadow_values(profile)]
     few = [column for column in others if 0 < len(column.values) <= 6]
     numbers = [column for column in others if column.kind == "number"]
     two_way = [column for column in few if all(split_values(column))]
@@ -88,9 +129,7 @@ def segment_columns(log: Profile) -> list[ColumnProfile]:
     return named(few, "version|release", "channel", "product", "region")[:4]
 
 
-def join_columns(
-    log: Profile, side: Profile, meet: KeysMeet, *, by_log_id: bool
-) -> tuple[str, str] | None:
+def join_columns(log: Profile, side: Profile, *, by_log_id: bool) -> tuple[str, str] | None:
     """(log column, side column): an outcome cites the log's id; the log cites a person's.
 
     Of the pairs that the names suggest, it is the first that shares values, or has none yet.
@@ -111,6 +150,6 @@ def join_columns(
         if words_of(other.name) != "id" or not foreign
     }
     for (own, other), blank in islice(likely.items(), _JOINS_TRIED):
-        if blank or meet(log, side, own, other):
+        if blank or keys_meet(log, side, own, other):
             return own, other
     return None

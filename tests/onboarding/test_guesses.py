@@ -1,6 +1,10 @@
 """`init` checks its guesses on the data."""
 
+import json
+from itertools import product
+
 import pandas as pd
+import pytest
 import yaml
 
 from tests.scenarios.values.tables import base
@@ -50,3 +54,52 @@ def test_no_answer_is_drafted_as_unknown_and_never_as_the_reference(project):
 def test_an_unused_column_may_be_named_twice(files):
     log = base(x=1, y=2).set_axis(["sex", "decision", "id", "at", "note", "note"], axis=1)
     assert drafted(files, log)["decision"]["column"] == "decision"
+
+
+def shared_log():
+    """Two models, each with DI 0.625 by sex; then retries, and a shadow that denies everyone."""
+    people = pd.DataFrame({"id": range(20), "sex": ["m"] * 10 + ["f"] * 10})
+    people["date_of_birth"] = [f"{1950 + n % 2 * 30}-01-{n + 1:02}" for n in range(20)]
+    rows = [
+        (f"{model}-{n}", 1_704_103_200_000 + n, model, False, n, n % 10 < (8 if n < 10 else 5))
+        for model in ("auto loans", "cards")
+        for n in range(20)
+    ]
+    rows += [*rows[15:18], *((*row[:3], True, row[4], False) for row in rows)]
+    log = pd.DataFrame(rows, columns=["request_id", "ts", "model_name", "is_shadow", "who", "ok"])
+    payloads = (
+        {"input": {"customer_id": who}, "output": {"decision": "approved" if ok else "denied"}}
+        for who, ok in zip(log.pop("who"), log.pop("ok"), strict=True)
+    )
+    return log.assign(payload=[*map(json.dumps, payloads)]), people
+
+
+@pytest.mark.parametrize("elsewhere", ["database", "file"])
+def test_a_shared_log_is_drafted_as_it_is(project, postgres, elsewhere, monkeypatch):
+    log, people = shared_log()
+    project.load(log)
+    named = [project.folder / "log.csv"]
+    if project.database:
+        project.database.execute("ALTER TABLE log ALTER payload TYPE jsonb USING payload::jsonb")
+        monkeypatch.setenv("BIASMON_SOURCE_URL", project.database.url)
+        named = ["--table", "log"]
+    if elsewhere == "file":
+        people.to_csv(side := project.folder / "people.csv", index=False)
+        named += ["--attributes", side]
+    else:
+        (compliance := postgres.create_database()).load("people", people)
+        monkeypatch.setenv("BIASMON_ATTRIBUTES_URL", compliance.url)
+        named += ["--attributes", "people"]
+    text = project.ok("init", *named)
+    assert "1950" not in text
+    project.config.write_text(text.replace("{reference: f}", "{reference: m}"))
+    project.ok("scan", "--now", "2024-01-02T01:00Z")
+    found = {(r["monitor"], r["facet"]): r for r in project.results(metric="DI")}
+    assert {key: own["rows"] for key, own in found.items()} == dict.fromkeys(
+        product(["auto_loans", "cards"], ["sex", "age"]), 20
+    )
+    assert found["cards", "sex"]["value"] == found["auto_loans", "sex"]["value"] == 0.625
+
+
+def test_the_versions_of_one_model_are_one_monitor(files):
+    assert drafted(files, base(model=["risk-v1", "risk-v2"] * 10))["name"] == "log"

@@ -2,12 +2,12 @@
 
 import os
 import tempfile
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 
-import monitor
 from monitor.sources.embedded import parquet, workspace
 from tests.project import day
 
@@ -55,7 +55,7 @@ def test_parquet_in_place_and_a_spool_give_the_results_of_a_copy(
         keys |= {"outcome": {"column": "paid", "favorable": [True]}, "score": "amount"}
         files.configure(name=name, person=person, **keys)
         files.scan(3)
-        return [own | {"monitor": 0, "recorded_at": 0} for own in files.results()]
+        return [own | {"monitor": 0, "recorded_at": 0} for own in files.results("-m", name)]
 
     copied = results("copied")
     monkeypatch.setattr(workspace, "BYTES_IN_MEMORY", 0)
@@ -86,22 +86,27 @@ def test_a_spool_has_no_name_and_nothing_is_left(files, log, monkeypatch, tmp_pa
     assert (seen, list(folder.iterdir())) == ([[]], [])
 
 
-def test_columns_that_differ_only_in_case_stay_apart(tmp_path, in_place):
+def test_columns_that_differ_only_in_case_stay_apart(files, in_place):
     in_place()
-    frame = pd.DataFrame({"Sex": list("aadd"), "sex": list("adad"), "ok": [1, 1, 1, 0]})
-    frame.assign(sex=list("ddaa")).to_parquet(tmp_path / "log.parquet")
-    facets = {"facets": ["Sex", "sex"], "reference": {"Sex": "a", "sex": "a"}}
-    found = monitor.audit(tmp_path / "log.parquet", decision="ok", favorable=1, **facets).frame
-    assert list(found[found.metric == "DI"].value) == [0.5, 2]
+    frame = pd.DataFrame({"Sex": list("aadd"), "sex": list("ddaa"), "decision": [1, 1, 1, 0]})
+    frame.assign(at=day(0), id=range(4)).to_parquet(files.folder / "log.parquet")
+    facets = {name: {"reference": "a"} for name in ("Sex", "sex")}
+    files.configure(source={"path": "log.parquet"}, facets=facets)
+    files.scan(1)
+    assert {own["facet"]: own["value"] for own in files.results(metric="DI")} == {
+        "Sex": 0.5,
+        "sex": 2,
+    }
 
 
 @pytest.mark.parametrize("name", ["log.csv", "log.jsonl", "log.parquet", "large.parquet"])
-def test_a_huge_cell_is_refused_and_not_shown(tmp_path, name, in_place):
-    frame, path = pd.DataFrame({"g": ["a", "d", "x" * 17_000_000], "ok": 1}), tmp_path / name
+def test_a_huge_cell_is_refused_and_not_shown(files, name, in_place):
+    frame = pd.DataFrame({"g": ["a", "d", "x" * 17_000_000], "decision": 1, "at": day(0), "id": 1})
     if name == "large.parquet":
         in_place()
-    write = {".csv": frame.to_csv, ".parquet": frame.to_parquet}.get(path.suffix)
-    write(path) if write else frame.to_json(path, orient="records", lines=True)
-    with pytest.raises(monitor.InputError, match="longer than the limit") as refusal:
-        monitor.audit(path, decision="ok", favorable=1, facets=["g"])
-    assert len(str(refusal.value)) < 400
+    write = {"csv": frame.to_csv, "parquet": frame.to_parquet}.get(name.partition(".")[2])
+    write = write or partial(frame.to_json, orient="records", lines=True, date_format="iso")
+    write(files.folder / name)
+    files.configure(source={"path": name})
+    ran = files.run("scan", "--now", day(1).isoformat())
+    assert (ran.status, "longer than the limit" in ran.err, len(ran.err) < 400) == (2, True, True)

@@ -1,11 +1,12 @@
 """Files in an S3 service."""
 
 import gzip
+import json
+import subprocess
 
 import pytest
 
-import monitor
-from tests.project import decisions
+from tests.project import BIASMON, decisions
 from tests.servers.s3 import s3
 
 pytestmark = pytest.mark.slow
@@ -52,8 +53,9 @@ def test_an_audit_reads_an_object_or_a_pattern(service, put, pattern):
     put("text/a.csv.gz", gzip.compress(decisions(COUNTS).to_csv(sep=";").encode("utf-16")))
     put("text/deeper/b.gz", b"not a table")
     address = f"s3://{service.bucket}/{pattern}"
-    found = monitor.audit(address, decision="decision", favorable=1, facets=["g"]).frame
-    assert list(found[found.metric == "DI"].value) == [0.625]
+    flags = ["--decision", "decision", "--favorable", "1", "--facet", "g", "--format", "json"]
+    ran = subprocess.run([BIASMON, "audit", address, *flags], capture_output=True, text=True)
+    assert [own["value"] for own in json.loads(ran.stdout) if own["metric"] == "DI"] == [0.625]
 
 
 def test_failures_name_the_address_and_no_key(files, service, put, monkeypatch):
