@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from math import exp, isfinite, sqrt
 from statistics import NormalDist
+from typing import NamedTuple
 
 from monitor.core.arrays import Floats, Indexes, np
 from monitor.core.results import Estimate
@@ -75,22 +76,35 @@ def draws(counts: tuple[float, ...], stream: int, rows: int | None = None) -> Fl
     return cells
 
 
-def mean_and_deviation(ordered: Floats) -> tuple[float, float]:
-    """Of those sorted draws that are finite."""
-    if not isfinite(ordered[0]) or not isfinite(ordered[-1]):
-        ordered = ordered[np.isfinite(ordered)]
-    apart = ordered - (mean := ordered.sum() / len(ordered))
-    return float(mean), sqrt(apart.dot(apart) / len(ordered))
+class Spread(NamedTuple):
+    """The middle 95% of draws, and the moments of those that are finite."""
+
+    low: float
+    high: float
+    mean: float
+    deviation: float
+
+    @classmethod
+    def of(cls, ordered: Floats) -> "Spread":
+        low, high = percentiles(ordered)
+        if not isfinite(ordered[0]) or not isfinite(ordered[-1]):
+            ordered = ordered[np.isfinite(ordered)]
+        count = max(len(ordered), 1)
+        apart = ordered - (mean := float(np.add.reduce(ordered)) / count)
+        return cls(low, high, mean, sqrt(apart.dot(apart) / count))
+
+    @property
+    def is_bounded(self) -> bool:
+        return isfinite(self.low) and isfinite(self.high)
 
 
-def summarised(value: float, ordered: Floats, rows: float) -> Estimate:
-    """With the percentile interval of sorted draws, which is left out if either end is infinite."""
-    low, high = percentiles(ordered)
-    if not isfinite(low) or not isfinite(high):
+def summarised(value: float, drawn: Floats, rows: float) -> Estimate:
+    """With its draws' percentile interval, which is left out if either end is infinite."""
+    spread = Spread.of(np.sort(drawn))
+    if not spread.is_bounded:
         return Estimate(value)
-    mean, error = mean_and_deviation(ordered)
-    low, high = min(low, value), max(high, value)
-    return Estimate(value, low, high, error=error, bias=mean - value, rows=rows)
+    low, high = min(spread.low, value), max(spread.high, value)
+    return Estimate(value, low, high, error=spread.deviation, bias=spread.mean - value, rows=rows)
 
 
 def bootstrap(
@@ -98,4 +112,4 @@ def bootstrap(
 ) -> Estimate:
     with np.errstate(divide="ignore", invalid="ignore"):
         value = float(statistic(np.array(a, float), np.array(d, float)))
-        return summarised(value, np.sort(statistic(draws(tuple(a), 0), draws(tuple(d), 1))), rows)
+        return summarised(value, statistic(draws(tuple(a), 0), draws(tuple(d), 1)), rows)

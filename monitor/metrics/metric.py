@@ -200,7 +200,7 @@ def _bootstrap_matrices(method: OfCounts, comparison: Comparison, rows: float) -
     (d, d_drawn), (a, a_drawn) = _matrices(comparison.group, 1), _matrices(comparison.reference, 0)
     with np.errstate(divide="ignore", invalid="ignore"):
         value, drawn = method.of_counts(d, a), method.of_counts(d_drawn, a_drawn)
-    return summarised(float(value), np.sort(drawn), rows)
+    return summarised(float(value), drawn, rows)
 
 
 @lru_cache(maxsize=4)

@@ -1,7 +1,9 @@
 """A bounded, deterministic sample of each window's rows, decoded into arrays."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
+from itertools import count
 from typing import Any
 
 from monitor.core.arrays import Indexes, np
@@ -99,11 +101,12 @@ def decode(plan: Plan, rows: SampledRows, *, decided_only: bool = True) -> Sampl
 
 def _encode(column: _Texts, read: Callable[..., Hashable]) -> tuple[Indexes, list[Any]]:
     """Each row's meaning as a code, and the meanings in an order that doesn't depend on rows."""
-    meanings = {raw: read(raw) for raw in set(column)}
-    ordered = sorted(set(meanings.values()), key=repr)
+    seen: dict[str | None, int] = defaultdict(count().__next__)  # so that each is hashed once
+    firsts = np.fromiter(map(seen.__getitem__, column), np.intp, len(column))
+    meanings = list(map(read, seen))
+    ordered = sorted(set(meanings), key=repr)
     position = {meaning: code for code, meaning in enumerate(ordered)}
-    codes = {raw: position[meaning] for raw, meaning in meanings.items()}
-    return np.fromiter(map(codes.__getitem__, column), np.intp, len(column)), ordered
+    return np.array([position[meaning] for meaning in meanings], np.intp)[firsts], ordered
 
 
 def _split_feature(column: _Texts) -> Feature:

@@ -9,7 +9,7 @@ from operator import add
 
 from monitor.core.arrays import Floats, np
 from monitor.core.results import Estimate, Why
-from monitor.metrics.bootstrap import ADDED_ROWS, RESAMPLES, draws, mean_and_deviation, summarised
+from monitor.metrics.bootstrap import ADDED_ROWS, RESAMPLES, Spread, draws
 from monitor.metrics.comparison import Comparison, UndefinedError, require_both, require_rows
 from monitor.metrics.families.rates import FAVORABLE_GAP, mean_difference
 from monitor.metrics.metric import ANY_TYPE, BALANCE, INPUTS, LABELS, Formula, Method, Metric, Share
@@ -17,6 +17,10 @@ from monitor.metrics.score import ROWS_FOR_NORMAL, Score, normal_score, resting_
 from monitor.metrics.statistics import Rate
 
 _BINS, _BINS_TO_DRAW = 10, 200
+# With two values, these distances are multiples of TVD, and share its draws.
+_TIMES_TVD = {"LP": sqrt(2), "KS": 1}
+
+_Counts = tuple[int, ...]
 
 
 def _relative_entropy(p: Floats, q: Floats) -> Floats:
@@ -53,15 +57,15 @@ def _between(code: str, p: Floats, q: Floats, ordered: bool) -> Floats:
 
 @lru_cache(maxsize=2)
 def _drawn_shares(
-    a: tuple[int, ...], d: tuple[int, ...], rows: tuple[int, int], smoothed: bool
+    a: _Counts, d: _Counts, rows: tuple[int, int], smoothed: bool
 ) -> tuple[Floats, Floats]:
     """Each side's draws, and after those its draws under parity. All five distances use them."""
     pooled = tuple(map(add, a, d))
-    p = np.hstack([draws(a, 0), draws(pooled, 2, rows[0])])
-    q = np.hstack([draws(d, 1), draws(pooled, 3, rows[1])])
+    p = np.concatenate([draws(a, 0), draws(pooled, 2, rows[0])], axis=1)
+    q = np.concatenate([draws(d, 1), draws(pooled, 3, rows[1])], axis=1)
     with np.errstate(invalid="ignore"):
         p /= p.sum(axis=0)
-        q += ADDED_ROWS * p if smoothed else 0
+        q = q + ADDED_ROWS * p if smoothed else q
         return p, q / q.sum(axis=0)
 
 
@@ -83,22 +87,34 @@ def divergence(code: str, comparison: Comparison, *, smoothed: bool = False) -> 
     require_both(n_d, n_a, "values")
     if ordered and code != "KS":
         table = in_bins(table)
-    added = ADDED_ROWS * table[0] / table[0].sum() if smoothed else 0
-    if (value := float(distance(code, table[0], table[1] + added, ordered=ordered))) == inf:
+    own = table[1] + ADDED_ROWS * table[0] / table[0].sum() if smoothed else table[1]
+    if (value := float(distance(code, table[0], own, ordered=ordered))) == inf:
         raise UndefinedError("the reference has a value that the group never has", Why.INFINITE)
     p_value = float(kolmogorov(value * sqrt(n_a * n_d / (n_a + n_d)))) if code == "KS" else None
     coarse = in_bins(table, _BINS_TO_DRAW) if ordered else table
     a, d = (tuple(map(round, row)) for row in coarse.tolist())
-    both = _between(code, *_drawn_shares(a, d, (n_a, n_d), smoothed), ordered).reshape(2, -1)
-    both.sort()
-    # Two samples of one distribution are never 0 apart. Draws under parity show by how much.
-    found, noise = summarised(value, both[0], min(n_a, n_d)), both[1]
-    if found.low is None or found.high is None:
+    like = "TVD" if len(a) == 2 and code in _TIMES_TVD else code
+    scale = 1 if like == code else _TIMES_TVD[code]
+    drawn, noise, usual = _spreads(like, a, d, (n_a, n_d), smoothed, ordered)
+    if not drawn.is_bounded:
         return Estimate(value, p_value=p_value)
-    low = max(found.low - max(found.bias, 0), 0) if value > noise[-RESAMPLES // 20] else 0.0
-    floor, scatter = mean_and_deviation(noise)
-    error = max(found.error, scatter)
-    return Estimate(value, low, found.high, p_value, error=error, bias=floor, rows=found.rows)
+    low, high, mean, error = (scale * own for own in drawn)
+    # Two samples of one distribution are never 0 apart. Draws under parity show by how much.
+    low = max(min(low, value) - max(mean - value, 0), 0) if value > scale * usual else 0.0
+    error, floor = max(error, scale * noise.deviation), scale * noise.mean
+    return Estimate(
+        value, low, max(high, value), p_value, error=error, bias=floor, rows=min(n_a, n_d)
+    )
+
+
+@lru_cache(maxsize=2)
+def _spreads(
+    code: str, a: _Counts, d: _Counts, rows: tuple[int, int], smoothed: bool, ordered: bool
+) -> tuple[Spread, Spread, float]:
+    """Of a distance's draws, and of those under parity, with the latter's 95th percentile."""
+    both = _between(code, *_drawn_shares(a, d, rows, smoothed), ordered).reshape(2, -1)
+    both.sort()
+    return Spread.of(both[0]), Spread.of(both[1]), float(both[1, -RESAMPLES // 20])
 
 
 class KullbackLeibler(Method):

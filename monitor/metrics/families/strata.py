@@ -6,7 +6,7 @@ from typing import Any
 
 from monitor.core.arrays import np
 from monitor.core.results import Estimate, Why
-from monitor.metrics.bootstrap import ADDED_ROWS, poisson_draws
+from monitor.metrics.bootstrap import ADDED_ROWS, RESAMPLES, poisson_draws
 from monitor.metrics.comparison import Comparison, Stratum, UndefinedError, require_rows
 from monitor.metrics.families.rates import DemographicDisparity
 from monitor.metrics.metric import LABELLED, STRATA, Method, Metric
@@ -44,7 +44,7 @@ class ConditionalDisparity(Method):
         }
         small, large = _by_size(strata, scale)
         silent = sum(s.n for s in small if not s.mixed) / sum(s.n for s in strata)
-        error = _standard_error(small, large)
+        error = _standard_error(small, large, value)
         if silent > _MOST_SILENT:
             return Estimate(value, detail=detail | {"warning": _THIN}, error=error)
         smallest = min(min(x, n - x) for s in strata for x, n in (s.rejections, s.acceptances))
@@ -54,7 +54,7 @@ class ConditionalDisparity(Method):
         else:
             low, high = _bootstrap_interval(strata)
         # The silent strata may truly have no disparity, or as much as others of their size.
-        unseen = silent * weighted_disparity([s for s in small if s.mixed] or strata)
+        unseen = silent and silent * weighted_disparity([s for s in small if s.mixed] or strata)
         low, high = min(low, value) + min(unseen, 0), max(high, value) + max(unseen, 0)
         return Estimate(value, max(low, -1), min(high, 1), detail=detail, error=error)
 
@@ -92,13 +92,12 @@ def _by_size(strata: Sequence[Stratum], scale: float) -> tuple[list[Stratum], li
     return [s for s in strata if s.n < least], [s for s in strata if s.n >= least]
 
 
-def _standard_error(small: Sequence[Stratum], large: Sequence[Stratum]) -> float:
+def _standard_error(small: Sequence[Stratum], large: Sequence[Stratum], value: float) -> float:
     """The delta method: what the bootstrap tends to on large cells, without its noise or cost.
 
     A small stratum's cells understate its variance, so its distance from the value stands in.
     """
-    strata = [*small, *large]
-    value, n = weighted_disparity(strata), sum(stratum.n for stratum in strata)
+    n = sum(stratum.n for stratum in (*small, *large))
     shares = ((s.n, *rate) for s in large if s.mixed for rate in (s.rejections, s.acceptances))
     within = sum(size**2 * x * (m - x) / m**3 for size, x, m in shares)
     between = sum(s.n * (stratum_disparity(s) - value) ** 2 for s in large)
@@ -118,11 +117,12 @@ def _bootstrap_interval(strata: Sequence[Stratum]) -> tuple[float, float]:
     weighted = rows = np.zeros(1)
     for first in range(0, len(means), 4 * _STRATA_AT_ONCE):
         cells = poisson_draws(means[first : first + 4 * _STRATA_AT_ONCE], first)
-        d_no, a_no, d_yes, a_yes = (cells[kind::4] for kind in range(4))
+        d_no, a_no, d_yes, a_yes = cells.reshape(-1, 4, RESAMPLES).swapaxes(0, 1)
         no, yes = d_no + a_no, d_yes + a_yes
         # Each stratum's DD on a common denominator, which makes it 0 with one kind of decision.
-        disparity, size = (d_no * a_yes - d_yes * a_no) / np.maximum(no * yes, 1), no + yes
-        weighted, rows = weighted + (size * disparity).sum(axis=0), rows + size.sum(axis=0)
+        size, disparity = no + yes, d_no * a_yes - d_yes * a_no
+        disparity /= no * yes + 1e-300
+        weighted, rows = weighted + np.einsum("ij,ij->j", size, disparity), rows + size.sum(axis=0)
     return percentiles(np.sort(weighted / np.maximum(rows, 1)))
 
 
