@@ -66,7 +66,7 @@ class ConfigFiles:
             try:
                 paths = self._named_by(pattern, document.folder, place)
             except InputError as error:
-                yield BrokenMonitor(self.name_of(document.folder / pattern), error)
+                yield self._broken(document.folder / pattern, error)
                 continue
             for path in paths:
                 real = os.path.realpath(path)
@@ -89,13 +89,13 @@ class ConfigFiles:
         self, path: Path, place: str, defaults: list[Part], chain: list[str]
     ) -> Iterator[list[Part] | BrokenMonitor]:
         if problem := self._misplaced(chain):
-            yield BrokenMonitor(self.name_of(path), InputError(f"{place} names {path}, {problem}"))
+            yield self._broken(path, InputError(f"{place} names {path}, {problem}"))
             return
         self._included_at[chain[-1]] = place
         try:
             self._last_good[path] = _read(path, included_at=place)
         except InputError as error:
-            yield BrokenMonitor(self.name_of(path), error)
+            yield self._broken(path, error)
         if path in self._last_good:
             yield from self._monitors(*self._last_good[path], defaults, chain)
 
@@ -120,6 +120,9 @@ class ConfigFiles:
                     f"{document.name} takes the configuration past the limit of {most:,} {what}. "
                     "Split the monitors over several configurations, each with its own store."
                 )
+
+    def _broken(self, path: Path, error: InputError) -> BrokenMonitor:
+        return BrokenMonitor(self.name_of(path), error, is_file=True)
 
     def name_of(self, path: Path) -> str:
         """As it would be written in the main file."""

@@ -78,7 +78,10 @@ def _load_monitor(parts: list[Part], files: ConfigFiles) -> Monitor | BrokenMoni
     try:
         for part in parts:
             part.refuse_repeats()
-        return _settings(Monitor, merged, folder).written_at(merged.place, folder)
+        monitor = _settings(Monitor, merged, folder).written_at(merged.place, folder)
+        return monitor.with_urls_written_in(
+            {str(at[0]): merged.document(at).folder for at in _URLS}
+        )
     except InputError as error:
         document, at, raw = parts[-1]
         file = "" if document.name == str(files.path) else f"{files.name_of(Path(document.name))} "

@@ -11,6 +11,7 @@ from cronsim import CronSim, CronSimError
 from pydantic import (
     Field,
     PlainValidator,
+    PrivateAttr,
     field_validator,
     model_validator,
 )
@@ -112,6 +113,8 @@ class Monitor(Spec, _Named):
     alerts: Policy = Policy()
     report: Reporting = Reporting()
 
+    _url_folders: dict[str, Path] = PrivateAttr(default={})  # by section
+
     @field_validator("name")
     @classmethod
     def _fits_a_dag_id(cls, name: str) -> str:
@@ -179,7 +182,12 @@ class Monitor(Spec, _Named):
         """That of source, attributes or outcome. A database file is found as any path is."""
         url = expand(getattr(self, section).url or "", self.place(section, "url")).strip()
         local = re.fullmatch(r"((?:duckdb|sqlite)[+\w]*:///)(?!file:)(.+)", url)
-        return f"{local[1]}{self.file(local[2])}" if local else url
+        folder = self._url_folders.get(section, self._folder)
+        return f"{local[1]}{folder / Path(local[2]).expanduser()}" if local else url
+
+    def with_urls_written_in(self, folders: dict[str, Path]) -> Self:
+        self._url_folders = folders
+        return self
 
     @property
     def zone(self) -> ZoneInfo:
@@ -224,6 +232,7 @@ class BrokenMonitor:
 
     name: str
     error: InputError
+    is_file: bool = False  # an included one, whose monitors are not known
 
 
 @dataclass(frozen=True)
@@ -252,6 +261,7 @@ class Config:
                 raise InputError(
                     f"{self.path} has no monitor {quoted(name)}. {suggestion(name, self.names)}"
                     f"It has {listed(self.names)}."
+                    + "".join(f" {own.error}" for own in self.broken if own.is_file)
                 )
         return [entry for entry in self._entries if not names or entry.name in names]
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum
 from typing import Any, Literal, NamedTuple
@@ -158,7 +158,7 @@ class Check:
 
 
 def encode_pairs(pairings: Pairings) -> str:
-    return canonical([[*key, asdict(pairs)] for key, pairs in sorted(pairings.items())])
+    return canonical([[*key, vars(pairs)] for key, pairs in sorted(pairings.items())])
 
 
 def without_fit(encoded: str) -> str:

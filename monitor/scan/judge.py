@@ -29,9 +29,10 @@ from monitor.metrics.measure import measure, wanted
 from monitor.scan.due import has_ended
 from monitor.scan.observe import Progress, shrinkage_detail
 from monitor.store.transaction import Transaction
-from monitor.store.windows import StoredWindow, Windows, group_sizes
+from monitor.store.windows import Judged, StoredWindow, Windows, group_sizes
 
 _CHECKPOINT_EVERY = 8  # windows; a checkpoint holds a year of each series
+_GROUPS_A_WRITE = 100  # summed over windows
 
 
 @dataclass(frozen=True)
@@ -121,14 +122,18 @@ def judge(
     first, last = [*windows.open(extraction), latest][0].window.position - 1, latest.window.position
     kept = {*range(first - first % _CHECKPOINT_EVERY, last, _CHECKPOINT_EVERY), last - 1, last}
     transitions, policy = [], policy_definition(rules.monitor).document
-    codes = wanted(rules.monitor)
+    codes, unwritten = wanted(rules.monitor), list[Judged]()
     for done, step in enumerate(replay(windows, members, state, rules, references), start=1):
         if cause != "upgrade" or step.mature != step.stored.judged_mature:
-            _measure(windows, rules.monitor, codes, policy, state, step)
+            unwritten += _measure(rules.monitor, codes, policy, state, step)
+        if len(unwritten) * max(len(step.comparisons), 1) >= _GROUPS_A_WRITE:
+            windows.add_judgements(unwritten)
+            unwritten.clear()
         transitions += step.transitions
         if (position := step.stored.window.position) in kept:
             windows.add_checkpoint(position, state.encode())
         progress("Measuring", done, len(members))
+    windows.add_judgements(unwritten)
     windows.prune_checkpoints(kept)
     if shrinkage := shrinkage_detail(windows, rules.monitor, now):
         state.firing[SOURCE_SHRANK] = shrinkage
@@ -156,14 +161,13 @@ def judge(
 
 
 def _measure(
-    windows: Windows,
     monitor: Monitor,
     codes: Mapping[str, Reason | None],
     policy: Mapping[str, Any],
     state: FoldState,
     step: Step,
-) -> None:
-    """Append measurements, unless all that they depend on is as it was."""
+) -> Iterator[Judged]:
+    """The window's measurements, unless all that they depend on is as it was."""
     meaning = [policy["missing"] if step.mature else None, policy.get("adverse")]
     meaning += policy.get("corrected", [])
     compared = sorted((c.facet, c.group_name, c.reference_name) for c in step.comparisons)
@@ -173,7 +177,7 @@ def _measure(
             monitor, step.comparisons, decode_pairs(step.pairs), mature=step.mature, codes=codes
         )
         sizes = group_sizes(step.cube, state.roster, monitor.estimators)
-        windows.add_judgement(step.stored, basis, measurements, sizes, mature=step.mature)
+        yield Judged(step.stored, basis, step.mature, measurements, list(sizes))
 
 
 def _update_checks(

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -58,20 +60,26 @@ class Transaction:
 
     def insert(self, table: sa.Table, **row: Any) -> int:
         """Add a row, and return its id."""
-        added: int = self.connection.execute(table.insert().returning(table.c.id), row).scalar_one()
+        added: int = self.connection.execute(_inserting(table), row).scalar_one()
         return added
 
     def insert_many(self, table: sa.Table, rows: Iterable[Mapping[str, Any]]) -> None:
         if batch := list(rows):
             self.connection.execute(table.insert(), batch)
 
-    def upsert(self, table: sa.Table, **row: Any) -> None:
-        insert = self._dialect_insert(table).values(row)
-        statement = insert.on_conflict_do_update(index_elements=table.primary_key, set_=row)
-        self.connection.execute(statement)
+    def insert_plain(self, table: sa.Table, rows: list[dict[str, Any]]) -> None:
+        """Whole rows of numbers and text. To Postgres they go as one JSON value, which is quick."""
+        if self.connection.dialect.name == "postgresql":
+            with suppress(ValueError):  # JSON has no infinity
+                document = json.dumps(rows, allow_nan=False, check_circular=False)
+                given = f"SELECT * FROM json_populate_recordset(NULL::{table.name}, :rows)"
+                insert = sa.text(f"INSERT INTO {table.name} {given}")
+                self.connection.execute(insert, {"rows": document})
+                return
+        self.insert_many(table, rows)
 
-    def _dialect_insert(self, table: sa.Table) -> Any:
-        return (sqlite if self.connection.dialect.name == "sqlite" else postgresql).insert(table)
+    def upsert(self, table: sa.Table, **row: Any) -> None:
+        self.connection.execute(_upserting(self.connection.dialect.name, table, tuple(row)), row)
 
     def find_series(self, definition: Definition) -> Series | None:
         series = schema.series
@@ -179,7 +187,7 @@ class Transaction:
                 "fingerprint": definition.fingerprint,
                 "document": canonical(definition.document),
             }
-            insert = self._dialect_insert(schema.definition).values(row)
+            insert = _dialect_insert(self.connection.dialect.name, schema.definition).values(row)
             self.connection.execute(insert.on_conflict_do_nothing())
         on_watch = [
             [key_of(row), row.limit_low, row.limit_high, row.pooled]
@@ -200,3 +208,22 @@ class Transaction:
                 on_watch=canonical(on_watch),
             )
         )
+
+
+# A backfill runs these for every window, and to build one costs more than to run it.
+
+
+@cache
+def _inserting(table: sa.Table) -> sa.Executable:
+    return table.insert().returning(table.c.id)
+
+
+@cache
+def _upserting(dialect: str, table: sa.Table, columns: tuple[str, ...]) -> Any:
+    insert = _dialect_insert(dialect, table)
+    updated = {column: insert.excluded[column] for column in columns}
+    return insert.on_conflict_do_update(index_elements=table.primary_key, set_=updated)
+
+
+def _dialect_insert(dialect: str, table: sa.Table) -> Any:
+    return (sqlite if dialect == "sqlite" else postgresql).insert(table)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -22,6 +22,7 @@ from monitor.store.transaction import Transaction
 _PAGE = 64
 _TOTAL_WITHIN = 400  # characters, at the start of an encoded cube
 _LONGEST_CLIMB = timedelta(days=400)
+_COMPACT = json.JSONEncoder(separators=(",", ":"))
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,17 @@ class Observation:
     def digest(self) -> str:
         parts = filter(None, (self.cube, without_fit(self.pairs), self.discoveries))
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A window's measurements, and a digest of all that they depend on."""
+
+    stored: StoredWindow
+    basis: str
+    mature: bool
+    measurements: list[Measurement]
+    sizes: list[dict[str, Any]]
 
 
 class Windows:
@@ -247,33 +259,35 @@ class Windows:
             window_state.update().filter_by(window_id=stored.id).values(fields)
         )
 
-    def add_judgement(
-        self,
-        stored: StoredWindow,
-        basis: str,
-        measurements: Iterable[Measurement],
-        sizes: Iterable[Mapping[str, Any]],
-        *,
-        mature: bool,
-    ) -> None:
-        judgement_id = self._transaction.insert(
-            schema.judgement,
-            window_id=stored.id,
-            scan_number=self._transaction.scan_number,
-            revision_id=stored.revision_id,
-            basis=basis,
-            mature=mature,
-        )
-        for table, rows in (
-            (schema.measurement, map(_row, measurements)),
-            (schema.group_size, sizes),
+    def add_judgements(self, judged: Sequence[Judged]) -> None:
+        if not judged:
+            return
+        transaction = self._transaction
+        headings = [
+            {
+                "window_id": own.stored.id,
+                "scan_number": transaction.scan_number,
+                "revision_id": own.stored.revision_id,
+                "basis": own.basis,
+                "mature": own.mature,
+            }
+            for own in judged
+        ]
+        insert = judgement.insert().returning(judgement.c.window_id, judgement.c.id)
+        ids = {row.window_id: row.id for row in transaction.connection.execute(insert, headings)}
+        for table, each in (
+            (schema.measurement, (map(_row, own.measurements) for own in judged)),
+            (schema.group_size, (own.sizes for own in judged)),
         ):
-            keyed = (
-                {"judgement_id": judgement_id, "ordinal": n, **row} for n, row in enumerate(rows)
-            )
-            self._transaction.insert_many(table, keyed)
-        current = schema.window_state.update().filter_by(window_id=stored.id)
-        self._transaction.connection.execute(current.values(judgement_id=judgement_id))
+            keyed = [
+                dict(row, judgement_id=ids[own.stored.id], ordinal=ordinal)
+                for own, rows in zip(judged, each, strict=True)
+                for ordinal, row in enumerate(rows)
+            ]
+            transaction.insert_plain(table, keyed)
+        current = sa.case(ids, value=window_state.c.window_id)
+        changed = window_state.update().where(window_state.c.window_id.in_(ids))
+        transaction.connection.execute(changed.values(judgement_id=current))
 
     def rewind(self, position: int | None) -> tuple[int, str] | None:
         """Drop checkpoints from `position` on (all, if None), and return the last one left."""
@@ -331,11 +345,24 @@ def _encode_boundaries(span: Window) -> str | None:
 
 
 def _row(measurement: Measurement) -> dict[str, Any]:
-    row = vars(measurement) | {"group_name": measurement.group}
     found = measurement.estimate
-    del row["group"], row["estimate"]
-    row |= {name: getattr(found, name) for name in ("value", "low", "high", "p_value", "reason")}
-    return row | {"detail": found.detail and json.dumps(found.detail, separators=(",", ":"))}
+    return {
+        "facet": measurement.facet,
+        "group_name": measurement.group,
+        "reference": measurement.reference,
+        "metric": measurement.metric,
+        "value": found.value,
+        "low": found.low,
+        "high": found.high,
+        "p_value": found.p_value,
+        "n_group": measurement.n_group,
+        "n_reference": measurement.n_reference,
+        "n_unknown": measurement.n_unknown,
+        "provisional": measurement.provisional,
+        "inferred": measurement.inferred,
+        "reason": found.reason,
+        "detail": found.detail and _COMPACT.encode(found.detail),
+    }
 
 
 def group_sizes(

@@ -1,6 +1,8 @@
 """Monitors that share `defaults`, and that are spread over files with `include`."""
 # ruff: noqa: E501
 
+import re
+
 import pytest
 import yaml
 
@@ -123,6 +125,17 @@ def test_a_later_error_names_them_too(load):
         monitor.source_url()
 
 
+def test_each_url_is_filled_in_on_use_and_leads_from_its_own_file(load, monkeypatch):
+    outcome = "outcome: {url: '${C}', table: o, join: {a: b}, column: y, favorable: [1]}"
+    monitor = load(
+        MAIN, a=f"monitors: [{{name: a, attributes: {{url: '${{B}}'}}, {outcome}}}]"
+    ).monitor("a")
+    for name in ("LOG_URL", "B", "C"):
+        monkeypatch.setenv(name, "duckdb:///x.db")
+    assert monitor.url_of("source") == "duckdb:///x.db"
+    assert monitor.url_of("attributes") == monitor.url_of("outcome") == "duckdb:///teams/x.db"
+
+
 def test_a_name_in_two_files(load):
     config = load(MAIN, a=team("x", "y"), b=team("x"))
     assert [monitor.name for monitor in config.monitors] == ["y"]
@@ -175,6 +188,8 @@ def test_a_fault_in_an_included_file_stops_no_other(load, text, message):
     assert [monitor.name for monitor in config.monitors] == ["a"]
     (error,) = errors(config).values()
     assert message in error
+    with pytest.raises(InputError, match=re.escape(message)):
+        config.monitor("b")
 
 
 def test_patterns_may_overlap_and_match_their_own_file(load):

@@ -1,6 +1,6 @@
 """Is a person treated like their match, their neighbours, or themselves in another group?"""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from math import comb, erfc, sqrt
 
@@ -33,7 +33,7 @@ _BADLY_MATCHED = (
 
 def mcnemar(pairs: Pairs) -> Estimate:
     """(b - c)^2 / (b + c), over the pairs whose two decisions differ. 0 is parity."""
-    b, c, detail = pairs.b, pairs.c, asdict(pairs)
+    b, c, detail = pairs.b, pairs.c, dict(vars(pairs))
     del detail["divergences"]
     if not pairs.balance and not pairs.explained:  # no features were matched on
         del detail["explained"]

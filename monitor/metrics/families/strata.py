@@ -51,6 +51,8 @@ class ConditionalDisparity(Method):
         # Resampling leaves yet more small strata with one kind of decision, which adds to the bias.
         if len(small) >= _MANY_SMALL or (smallest >= _LARGE_CELL and not small):
             low, high = value - Z_95 * error, value + Z_95 * error
+        elif not small and min(min(s.rejections.n, s.acceptances.n) for s in strata) >= _LARGE_CELL:
+            low, high = _expanded_interval(strata, value)
         else:
             low, high = _bootstrap_interval(strata)
         # The silent strata may truly have no disparity, or as much as others of their size.
@@ -105,6 +107,25 @@ def _standard_error(small: Sequence[Stratum], large: Sequence[Stratum], value: f
     return sqrt(within + between + scatter) / n
 
 
+def _expanded_interval(strata: Sequence[Stratum], value: float) -> tuple[float, float]:
+    """The bootstrap's percentiles from its first three moments, after Cornish and Fisher.
+
+    It needs many decisions of each kind in every stratum, however few of them are the group's.
+    """
+    n, added = sum(s.n for s in strata), ADDED_ROWS / (4 * len(strata))
+    mean = variance = third = 0.0
+    for s in strata:
+        share = s.n / n
+        variance += share * (stratum_disparity(s) - value) ** 2 / n
+        for weight, (x, m) in ((share, s.rejections), (-share, s.acceptances)):
+            p = (x + added) / (m + 2 * added)
+            scatter = weight**2 * p * (1 - p) / (m - 1)
+            mean, variance = mean + weight * p, variance + scatter
+            third += scatter * weight * (1 - 2 * p) / m
+    centre, radius = mean + third / variance * (Z_95**2 - 1) / 6, Z_95 * sqrt(variance)
+    return centre - radius, centre + radius
+
+
 def _bootstrap_interval(strata: Sequence[Stratum]) -> tuple[float, float]:
     n, added = sum(s.n for s in strata), ADDED_ROWS / (4 * len(strata))
     shrunk = round(max(n, 1) / (n + ADDED_ROWS), 2)  # rounded, so that cells' quantiles are reused
@@ -120,9 +141,8 @@ def _bootstrap_interval(strata: Sequence[Stratum]) -> tuple[float, float]:
         d_no, a_no, d_yes, a_yes = cells.reshape(-1, 4, RESAMPLES).swapaxes(0, 1)
         no, yes = d_no + a_no, d_yes + a_yes
         # Each stratum's DD on a common denominator, which makes it 0 with one kind of decision.
-        size, disparity = no + yes, d_no * a_yes - d_yes * a_no
-        disparity /= no * yes + 1e-300
-        weighted, rows = weighted + np.einsum("ij,ij->j", size, disparity), rows + size.sum(axis=0)
+        size, disparity = no + yes, (d_no * a_yes - d_yes * a_no) / np.maximum(no * yes, 1)
+        weighted, rows = weighted + (size * disparity).sum(axis=0), rows + size.sum(axis=0)
     return percentiles(np.sort(weighted / np.maximum(rows, 1)))
 
 
