@@ -36,7 +36,8 @@ Listed = Annotated[Values, PlainValidator(parse_values), PlainSerializer(_as_wri
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    # Built on first use, as most sections are only ever validated as part of another.
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class KeyProblemError(ValueError):

@@ -69,7 +69,7 @@ def test_no_and_010_stay_text(load):
         ("owner: risk", "onwer: risk", 'The keys here are "name", "owner", "source", "decision"'),
         ("owner: risk", "intersections: [[sex, race]]", 'intersections[0] names "race". Use facets: "sex" and "zip".'),
         ("owner: risk", "attributes: {table: people}", "attributes.join is missing."),
-        ("owner: risk", "attributes: {path: p.csv, join: {a: b}}", "attributes.path can't be joined to this kind of source."),
+        ("owner: risk", "attributes: {path: p.csv, url: x, join: {a: b}}", "attributes has both url and path."),
         ("DI: {", "DJ: {", "limits.DJ is not a metric that can alert."),
         ("DI: {", "MCNEMAR: {", "limits.MCNEMAR has no interval to judge."),
         ("min: 0.8", "min: 80", "limits.DI puts parity (1) outside the limit"),
