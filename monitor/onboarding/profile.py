@@ -207,7 +207,7 @@ def _sql_keys(dialect: Dialect, table: SqlTable, name: str) -> sa.ColumnElement[
 
 def _keys(table: Table, name: str) -> "pd.Series[str]":
     chunks = islice(table.chunks([name]), _KEYS // CHUNK_ROWS)
-    return pd.concat(frames.key(chunk, [name], NO_VALUE) for chunk in chunks).dropna()
+    return pd.concat(frames.key(chunk, name, NO_VALUE) for chunk in chunks).dropna()
 
 
 def _repeats_in_table(connection: sa.Connection, table: SqlTable, name: str) -> float:

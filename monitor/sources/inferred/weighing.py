@@ -8,13 +8,14 @@ depend on the order of the rows.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
-from typing import Any
+from itertools import chain, product
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from monitor.core.arrays import Indexes
 from monitor.core.cube import OVERLAP, UNDIVIDED, WEIGHT_UNIT
 from monitor.core.windows import Window
 from monitor.metrics.facet import Facet
@@ -26,9 +27,6 @@ _Units = NDArray[np.int64]  # a row for each row of the log, and a column for ea
 
 _ROUNDING = 0.03  # how far from 1 a row's probabilities may add up: six columns of two decimals
 _ByCategory = tuple[NDArray[np.float64], "pd.Series[str]"]
-
-# For a grouping: by window and observed values, each share's weight and then its sums.
-_Cells = dict[tuple[Any, ...], NDArray[Any]]
 
 _ROWS_AT_ONCE = 50_000
 _CELLS_HELD = 20_000
@@ -77,66 +75,87 @@ def _given(facet: Facet, columns: pd.DataFrame) -> _ByCategory:
     )
 
 
+class _Cells(NamedTuple):
+    """Rows that are alike in all that is observed, added up."""
+
+    keys: pd.DataFrame
+    # By inferred field, its partner, or "" for whole rows: [cell, share, the weight and its sums].
+    totals: dict[str, NDArray[Any]]
+
+    def plus(self, other: "_Cells") -> "_Cells":
+        order, starts = _runs(keys := pd.concat([self.keys, other.keys]))
+        both = {
+            name: np.concatenate([own, other.totals[name]]) for name, own in self.totals.items()
+        }
+        totals = {name: np.add.reduceat(own[order], starts) for name, own in both.items()}
+        return _Cells(keys.iloc[order[starts]], totals)
+
+
 def weighted_tallies(snapshot: Snapshot, windows: Sequence[Window]) -> Iterator[Tally]:
     plan = snapshot.plan
     inferences = {plan.facets[name].name: inference_for(plan, name) for name in plan.inferred}
-    held: dict[frozenset[str], _Cells] = {grouping: {} for grouping in plan.groupings}
+    held: _Cells | None = None
     for chunk in snapshot.rows(windows):
         for start in range(0, len(chunk), _ROWS_AT_ONCE):
-            _add_rows(held, plan, inferences, chunk.iloc[start : start + _ROWS_AT_ONCE])
-            if sum(map(len, held.values())) > _CELLS_HELD:
-                yield from _released(held, plan)
-    yield from _released(held, plan)
+            cells = _cells(plan, inferences, chunk.iloc[start : start + _ROWS_AT_ONCE])
+            if len((held := held.plus(cells) if held else cells).keys) > _CELLS_HELD:
+                yield from _tallies(plan, held)
+                held = None
+    yield from _tallies(plan, held) if held else ()
 
 
-def _add_rows(
-    held: dict[frozenset[str], _Cells],
-    plan: Plan,
-    inferences: dict[str, Inference],
-    rows: pd.DataFrame,
-) -> None:
+def _cells(plan: Plan, inferences: dict[str, Inference], rows: pd.DataFrame) -> _Cells:
     found = {name: infer(rows) for name, infer in inferences.items()}
     rows = rows.assign(**{match_of(name): own.matches for name, own in found.items()})
-    weights = {name: _whole_units(own.probabilities) for name, own in found.items()}
-    products = {name: _products(own) for name, own in weights.items()}
-    terms = [frames.product(rows, *factors) for factors in plan.products]
-    for grouping, cells in held.items():
-        own = np.full((len(rows), 1), WEIGHT_UNIT)
-        for name in grouping & weights.keys():
-            own = products[name] if partner_of(name) in grouping else weights[name]
-        if plan.count:
-            own = own.astype(object) * rows["count"].astype("int64").to_numpy(object)[:, None]
-        # Sums are slow to add, and only two kinds of margin use them.
-        wanted = any(d in (UNDIVIDED, OVERLAP) for _, d in plan.groupings[grouping])
-        summed = terms if wanted else []
-        observed = ["window", *_observed(plan, grouping)]
-        codes = rows.groupby(observed, dropna=False, sort=False).ngroup().to_numpy()
-        order = np.argsort(codes, kind="stable")
-        starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
-        parts = (own, *(own.astype(object) * term[:, None] for term in summed))
-        totals = np.stack([np.add.reduceat(part[order], starts) for part in parts], axis=2)
-        keys = zip(*(frames.as_list(rows[n].iloc[order[starts]]) for n in observed), strict=True)
-        for key, total in zip(keys, totals, strict=True):
-            cells[key] = cells.get(key, 0) + total
+    names = list({name: 0 for own in plan.groupings for name in _observed(plan, own)})
+    order, starts = _runs(rows[names])
+    shares = {"": np.full((len(rows), 1), WEIGHT_UNIT)}
+    for name, own in found.items():
+        shares[name] = _whole_units(own.probabilities[order])
+        shares[partner_of(name)] = _products(shares[name])
+    terms = [frames.product(rows, *factors)[order, None] for factors in plan.products]
+    if plan.count:
+        counts = rows["count"].astype("int64").to_numpy(object)[order, None]
+        shares = {name: own.astype(object) * counts for name, own in shares.items()}
+
+    def totals(weights: _Units) -> NDArray[Any]:
+        parts = chain([weights], (weights.astype(object) * term for term in terms))
+        return np.stack([np.add.reduceat(part, starts) for part in parts], axis=2)
+
+    return _Cells(rows[names].iloc[order[starts]], {n: totals(own) for n, own in shares.items()})
 
 
-def _released(held: dict[frozenset[str], _Cells], plan: Plan) -> Iterator[Tally]:
-    for grouping, cells in held.items():
+def _runs(keys: pd.DataFrame) -> tuple[Indexes, Indexes]:
+    """An order that brings equal rows together, and where in it each run of them starts."""
+    codes = keys.groupby(list(keys), dropna=False, sort=False).ngroup().to_numpy()
+    order = np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
+    return order, np.flatnonzero(np.diff(codes[order], prepend=-1))
+
+
+def _tallies(plan: Plan, cells: _Cells) -> Iterator[Tally]:
+    keys, every = cells
+    for grouping, margins in plan.groupings.items():
         observed, shares = _observed(plan, grouping), _shares(plan, grouping)
-        for (window, *values), totals in cells.items():
+        totals = every[max(shares[0], key=len, default="")]
+        if not any(dimension in (UNDIVIDED, OVERLAP) for _, dimension in margins):
+            totals = totals[:, :, :1]  # no other margin uses sums
+        order, starts = _runs(keys[observed])
+        firsts = (frames.as_list(keys[name].iloc[order[starts]]) for name in observed)
+        summed = np.add.reduceat(totals[order], starts).tolist()
+        for *values, cell in zip(*firsts, summed, strict=True):
             known = dict(zip(observed, values, strict=True))
+            window = known.pop("window")
             weight = PERSON_UNIT // int(known[REPEATS]) if plan.person else None
-            for share, (n, *sums) in zip(shares, totals.tolist(), strict=True):
+            for share, (n, *sums) in zip(shares, cell, strict=True):
                 if n:
                     sums = [total * weight for total in sums] if weight else sums
                     yield Tally(window, grouping, n, known | share, sums, weight and n * weight)
-        cells.clear()
 
 
 def _observed(plan: Plan, grouping: frozenset[str]) -> list[str]:
     shared = _shares(plan, grouping)[0]
     always = [field.name for field in plan.decision_and_outcome] + [REPEATS] * bool(plan.person)
-    return [*always, *sorted(grouping - shared.keys())]
+    return ["window", *always, *sorted(grouping - shared.keys())]
 
 
 def _shares(plan: Plan, grouping: frozenset[str]) -> list[dict[str, str | None]]:
@@ -160,5 +179,7 @@ def _whole_units(probabilities: NDArray[np.float64]) -> _Units:
 
 def _products(weights: _Units) -> _Units:
     """Of each two groups' weights, from which variances follow."""
-    products = (weights[:, :-1, None] * weights[:, None, :-1] + WEIGHT_UNIT // 2) // WEIGHT_UNIT
+    products = weights[:, :-1, None] * weights[:, None, :-1]
+    products += WEIGHT_UNIT // 2
+    products >>= WEIGHT_UNIT.bit_length() - 1
     return products.reshape(len(weights), -1)

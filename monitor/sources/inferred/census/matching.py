@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
@@ -76,14 +77,14 @@ def enclosing_tracts(block_groups: Integers) -> Integers:
     return np.where(block_groups == NO_CODE, NO_CODE, block_groups // 10)
 
 
-def find_names(listed: pa.Array, written: pa.Array) -> Integers:
+def find_names(listed: Mapping[str, int], written: pa.Array) -> Integers:
     """Each name's position in the list, or UNLISTED, or NO_NAME."""
     encoded = written.dictionary_encode()
     distinct = encoded.dictionary
-    found = _positions(listed, pc.ascii_upper(distinct))
+    found = _positions(listed, pc.ascii_upper(distinct).to_numpy(zero_copy_only=False))
     missed = np.flatnonzero(found == UNLISTED)
     options = [list(_spellings(name)) for name in distinct.take(missed).to_pylist()]
-    tried = _positions(listed, pa.array([one for each in options for one in each], listed.type))
+    tried = _positions(listed, [one for each in options for one in each])
     owners = np.repeat(missed, [len(each) for each in options])
     found[np.setdiff1d(missed, owners)] = NO_NAME
     matched, first = np.unique(owners[tried >= 0], return_index=True)
@@ -96,8 +97,8 @@ def letters(name: str) -> str:
     return _NOT_A_LETTER.sub("", _capitals(name))
 
 
-def _positions(listed: pa.Array, names: pa.Array) -> Integers:
-    return np.array(pc.index_in(names, listed).fill_null(UNLISTED), dtype=np.int64)
+def _positions(listed: Mapping[str, int], names: Iterable[str]) -> Integers:
+    return np.fromiter(map(listed.get, names, repeat(UNLISTED)), np.int64)
 
 
 def _capitals(name: str) -> str:

@@ -34,7 +34,7 @@ def infer_races(tables: Tables, rows: pd.DataFrame) -> "tuple[Floats, pd.Series[
     `rows` has text columns: surname, and any of `PLACES`. A row with no text gets NaN for both.
     """
     text = {key: _text(rows[key]) for key in ("surname", *PLACES) if key in rows}
-    names = find_names(tables.surnames.names, text["surname"])
+    names = find_names(tables.surnames.positions, text["surname"])
     priors = tables.surnames.shares[np.maximum(names, 0)]
     uninformed = names == NO_NAME
     if tables.surnames.others is None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
+from itertools import count
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,10 @@ class Surnames:
     names: pa.Array = field(repr=False)
     shares: Floats = field(repr=False)
     others: Floats | None
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return dict(zip(self.names.to_pylist(), count()))
 
 
 @dataclass(frozen=True, eq=False)

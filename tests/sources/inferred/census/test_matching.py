@@ -43,7 +43,9 @@ LISTED = pa.array(list(SPELLINGS), pa.large_string())
 
 
 def found(*names):
-    return find_names(LISTED, pa.array(names, pa.large_string())).tolist()
+    return find_names(
+        {name: at for at, name in enumerate(LISTED.to_pylist())}, pa.array(names, pa.large_string())
+    ).tolist()
 
 
 @pytest.mark.parametrize("name", SPELLINGS)
