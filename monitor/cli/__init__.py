@@ -79,7 +79,7 @@ def _start(
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # cubes are many small tuples with no cycles among them
+    gc.set_threshold(200_000)  # cubes are many small tuples with no cycles among them
     atexit.register(gc.freeze)  # or Python spends a tenth of a short run on its last collections
     # Or pydantic searches every installed package for plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")

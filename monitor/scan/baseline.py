@@ -13,7 +13,6 @@ from monitor.core.values import find_path
 from monitor.metrics.catalogue import FROM_FEATURES
 from monitor.metrics.compare import compare_all
 from monitor.metrics.rows import Rows
-from monitor.metrics.samples import analyse_sample
 from monitor.store.history import StoredBaseline
 from monitor.store.transaction import Transaction
 from monitor.store.windows import StoredWindow, Windows
@@ -61,6 +60,8 @@ def with_file_counts(
 
 def read_baseline_file(monitor: Monitor, path: str, references: Mapping[str, str]) -> Cube:
     """The file needs the decision and facet columns. The others count if it has them."""
+    from monitor.metrics.samples import analyse_sample
+
     # These load pandas, which a scan of a database has no other use for.
     from monitor.sources.files.formats import ReadOptions, open_table
     from monitor.sources.files.log import expected_columns

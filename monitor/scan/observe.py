@@ -22,12 +22,9 @@ from monitor.core.results import AlertDetail, encode_pairs
 from monitor.core.values import MAY_BE_A_GROUP
 from monitor.core.windows import Window
 from monitor.metrics.references import largest_groups, references_for
-from monitor.metrics.samples import analyse_sample
 from monitor.sources.counting import CubeReader
 from monitor.sources.people import read_returning, windows_back
-from monitor.sources.sampling import read_samples
 from monitor.sources.snapshot import Snapshot
-from monitor.sources.verify import verify_values
 from monitor.store.transaction import Transaction
 from monitor.store.windows import Observation, StoredWindow, Windows
 
@@ -46,6 +43,11 @@ def observe(
     verify: bool,
 ) -> tuple[list[Observation], dict[str, str]]:
     """The windows as they are now, and the default references, with any that these rows fix."""
+    # Imported here, as most scans find nothing due.
+    from monitor.metrics.samples import analyse_sample
+    from monitor.sources.sampling import read_samples
+    from monitor.sources.verify import verify_values
+
     reader = CubeReader(snapshot.plan)
     encoded, rows, sizes, pooled = [], [], [], Cube()
     progress("Counting", 0, len(windows))

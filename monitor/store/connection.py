@@ -14,7 +14,6 @@ from sqlalchemy.exc import DBAPIError
 from monitor.config import Config
 from monitor.config.document import expand
 from monitor.core.errors import BiasmonError, InputError
-from monitor.core.installation import VERSION, shipped
 from monitor.core.postgres import (
     address,
     postgres_engine,
@@ -89,6 +88,8 @@ class Store:
     def migrate(self, to: str = LATEST_FORMAT) -> str | None:
         """Bring the store up to date, all or nothing, and return the version that it had."""
         from alembic import command, config  # slow to import, and rarely needed
+
+        from monitor.core.installation import shipped
 
         if self.file:
             self._create_file()
@@ -177,6 +178,8 @@ class Store:
 
     def _refuse_newer(self, version: str | None) -> None:
         if version and version not in VERSIONS:
+            from monitor.core.installation import VERSION
+
             raise BiasmonError(
                 f"The store at {self.label} has format {quoted(version)}, which is newer than "
                 f"biasmon {VERSION} knows ({LATEST_FORMAT}). Upgrade biasmon; the store was "

@@ -6,13 +6,12 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 
 from monitor.config.fingerprints import Definition
-from monitor.core.installation import VERSION
 from monitor.core.results import AlertDetail, AlertEvent, AlertKey, Check, Transition
 from monitor.core.values import canonical
 from monitor.store import schema
@@ -182,6 +181,8 @@ class Transaction:
         self, setting: ScanSettings, definitions: Iterable[Definition], now: datetime
     ) -> None:
         """Record the scan that this transaction's rows cite. Last, so its time is the commit's."""
+        from monitor.core.installation import VERSION  # which searches the installed packages
+
         for definition in definitions:
             row = {
                 "fingerprint": definition.fingerprint,
@@ -226,4 +227,4 @@ def _upserting(dialect: str, table: sa.Table, columns: tuple[str, ...]) -> Any:
 
 
 def _dialect_insert(dialect: str, table: sa.Table) -> Any:
-    return (sqlite if dialect == "sqlite" else postgresql).insert(table)
+    return import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
