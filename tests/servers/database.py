@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -12,13 +13,9 @@ import pandas as pd
 import psycopg2
 from psycopg2 import sql as composed
 
-_SQL_TYPES = {
-    "integer": "bigint",
-    "floating": "double precision",
-    "mixed-integer-float": "double precision",
-    "boolean": "boolean",
-    "datetime64": "timestamp",
-}
+from tests.servers.tables import Tables, kind_of
+
+_SQL_TYPES = Tables.types | {"double": "float8", "instant": "timestamptz", "json": "jsonb"}
 
 
 @dataclass(frozen=True)
@@ -48,9 +45,11 @@ class Database:
         target = composed.Identifier(schema, table)
         names = composed.SQL(", ").join(composed.Identifier(name) for name in frame.columns)
         definitions = composed.SQL(", ").join(
-            composed.Identifier(name) + composed.SQL(f" {_sql_type(frame[name])}")
+            composed.Identifier(name) + composed.SQL(f" {_SQL_TYPES[kind_of(frame[name])]}")
             for name in frame.columns
         )
+        nested = (name for name in frame.columns if kind_of(frame[name]) == "json")
+        frame = frame.assign(**{n: frame[n].map(json.dumps, na_action="ignore") for n in nested})
         # CSV's usual NULL is an empty field, so use a marker that no value can equal.
         null = f"null-{uuid4().hex}"
         rows = frame.to_csv(index=False, header=False, na_rep=null, quoting=csv.QUOTE_ALL)
@@ -61,10 +60,3 @@ class Database:
             cursor.copy_expert(
                 copy.format(target, names, composed.Literal(null), names), io.BytesIO(rows.encode())
             )
-
-
-def _sql_type(column: pd.Series) -> str:
-    if isinstance(column.dtype, pd.DatetimeTZDtype):
-        return "timestamptz"
-    # Inferred, because pandas gives [True, None] the dtype "object".
-    return _SQL_TYPES.get(pd.api.types.infer_dtype(column, skipna=True), "text")

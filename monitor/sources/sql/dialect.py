@@ -1,10 +1,12 @@
 """What the SQL source asks of an engine. Its queries are otherwise plain SQLAlchemy."""
 
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from decimal import Decimal
 from itertools import groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
 Expression = sa.ColumnElement[Any]
 SqlType = Literal[
     "integer", "real", "double", "decimal", "money", "instant", "naive", "date", "text", "uuid",
-    "caseless", "cell", "other",
+    "caseless", "cell", "binary", "other",
 ]  # fmt: skip
 # A "cell" is a file's text. It may stand for anything, so 7.0 is the key 7, and 9 sorts before 10.
 Reading = Literal["number", "time", "date"]
@@ -76,6 +78,14 @@ class Dialect(ABC):
     has_non_finite_numbers: ClassVar[bool] = False  # NaN and Infinity
     has_unbounded_numbers: ClassVar[bool] = False  # decimals of far more than 38 digits
     has_indexes: ClassVar[bool] = True  # that a scan needs
+    has_wide_sums: ClassVar[bool] = True  # a sum of integers may pass 64 bits
+    has_plain_floats: ClassVar[bool] = True  # cast to text, they are as `spelled` gives them
+    has_loose_equality: ClassVar[bool] = False  # by default, as where "a" = "A "
+    sorts_nulls_last: ClassVar[bool] = True
+    is_verified: ClassVar[bool] = True  # if not, `check` counts a window's rows a second way
+    has_snapshots = True  # all of a connection's queries see the same rows
+    keeps_microseconds = True  # of a time that is sent to it
+    has_md5 = True  # if not, `md5_bits` is of another hash
     has_loose_collations = True  # under which different spellings are equal
     earliest_time: ClassVar[str] = "'1000-01-01'"  # in SQL: the start of a row with no valid_from
 
@@ -117,6 +127,13 @@ class Dialect(ABC):
     def folded(self, text: Expression) -> Expression:
         """As `values.fold`, and bytewise."""
 
+    def folds_to(self, text: Expression, values: Set[str]) -> Expression:
+        return self.folded(text).in_(sorted(values))
+
+    def matches(self, text: Expression, regex: str) -> Expression:
+        """Whether the pattern is found anywhere in it."""
+        return text.regexp_match(regex)
+
     @abstractmethod
     def replaced(self, text: Expression, regex: str, new: str) -> Expression:
         """With every match replaced."""
@@ -124,6 +141,20 @@ class Dialect(ABC):
     @abstractmethod
     def shortest(self, number: Expression) -> Expression:
         """A decimal number with no zeros at its end."""
+
+    def spelled(self, value: Expression, kind: SqlType) -> Expression:
+        """As text that `values.fold` reads as the same value."""
+        return as_text(value)
+
+    def is_finite(self, number: Expression) -> Expression:
+        return sa.func.abs(number) <= sys.float_info.max
+
+    def nearest(self, double: Expression) -> Expression:
+        """The nearest integer, or the even one of two."""
+        return sa.cast(double, sa.BigInteger)
+
+    def as_real(self, number: Decimal) -> Expression:
+        return sa.cast(number, sa.REAL)
 
     def number(self, text: Expression) -> Expression:
         """Text that spells a number plainly, as that number."""
@@ -145,7 +176,11 @@ class Dialect(ABC):
 
     @abstractmethod
     def in_zone(self, moment: Expression, zone: ZoneInfo) -> Expression:
-        """An instant as that zone's wall clock, or a wall clock there as an instant."""
+        """An instant as that zone's wall clock."""
+
+    def from_zone(self, moment: Expression, zone: ZoneInfo) -> Expression:
+        """A wall clock or a date there, as an instant. A repeated hour is its second time."""
+        return self.in_zone(sa.cast(moment, sa.DateTime), zone)
 
     @abstractmethod
     def microseconds(self, moment: Expression) -> Expression:

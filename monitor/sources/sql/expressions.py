@@ -49,7 +49,7 @@ class Column:
     def text(self) -> Expression:
         """It compares by its bytes, and so as in a file, whatever the column's collation."""
         own = self.dialect.shortest(self.value) if self.kind == "decimal" else self.value
-        return self.dialect.bytewise(as_text(own))
+        return self.dialect.bytewise(self.dialect.spelled(own, self.kind))
 
     def read(self, field: Field, *crossed_with: "Column") -> Expression:
         """The value to group by. It keeps its type, as casting a million rows to text is slow."""
@@ -71,12 +71,13 @@ class Column:
             return self.dialect.shortest(self.value)
         if self.kind == "text" and not self.dialect.has_loose_collations:
             return self.value  # with COLLATE, the count takes half as long again
-        return self.value if self.kind in ("integer", "real", "double", "uuid") else self.text
+        plain = self.kind in ("real", "double") and self.dialect.has_plain_floats
+        return self.value if plain or self.kind in ("integer", "uuid") else self.text
 
     def feature(self) -> Expression:
         """Numbers in their plain form, and other text as it is. A ZIP keeps its zero."""
         odd = self._as_number(as_text, self.text)
-        return sa.case((self.text.regexp_match("^[0-9]*$"), self.text), else_=odd)
+        return sa.case((self.dialect.matches(self.text, "^[0-9]*$"), self.text), else_=odd)
 
     def number(self) -> Expression:
         return self._as_number(lambda number: number)
@@ -90,7 +91,7 @@ class Column:
             return sa.case((believable, sa.cast(year * 10_000 + month * 100 + day, sa.Integer)))
         text = self.dialect.trimmed(self.text)
         digits = sa.func.substr(sa.func.replace(text, "-", ""), 1, 8)
-        return sa.case((text.regexp_match(_ISO_DATE), sa.cast(digits, sa.Integer)))
+        return sa.case((self.dialect.matches(text, _ISO_DATE), sa.cast(digits, sa.Integer)))
 
     def key(self, no_value: Set[str]) -> Expression:
         """What a person's key, or a join's key of no common type, is compared by."""
@@ -99,7 +100,7 @@ class Column:
         text = self.dialect.trimmed(self.text)
         text = self.dialect.folded(text) if self.kind == "caseless" else text
         return sa.case(
-            (text.like("%.%0"), text.regexp_replace(WHOLE_NUMBER, r"\1")),
+            (text.like("%.%0"), self.dialect.replaced(text, WHOLE_NUMBER, r"\1")),
             (sa.func.lower(text).not_in(sorted(no_value)), text),
         )
 
@@ -110,7 +111,7 @@ class Column:
         elif self.kind == "integer":
             found = self.value.in_([int(own) for own in values if re.match(INTEGER_ID, own)])
         else:
-            found = self.dialect.folded(self.text).in_(sorted(values))
+            found = self.dialect.folds_to(self.text, values)
         given = self.value.is_not(None)
         return sa.or_(~given, found) if "" in values else sa.and_(given, found)
 
@@ -128,12 +129,12 @@ class Column:
 
         if self.kind == "integer":
             return of_integer(self.value)
-        own = self.key(frozenset()) if self.kind == "cell" else as_text(self.value)
-        text = self.dialect.bytewise(own)
+        own = self.dialect.spelled(self.value, self.kind)
+        text = self.dialect.bytewise(self.key(frozenset()) if self.kind == "cell" else own)
         of_text = self.dialect.md5_bits(text) % HASH_RANGE
         if self.kind == "uuid":
             return of_text
-        return sa.case((text.regexp_match(INTEGER_ID), of_integer(text)), else_=of_text)
+        return sa.case((self.dialect.matches(text, INTEGER_ID), of_integer(text)), else_=of_text)
 
     def _as_number(
         self, use: Callable[[Expression], Expression], otherwise: Expression | None = None
@@ -145,8 +146,7 @@ class Column:
             if self.kind == "integer" or not self.dialect.has_non_finite_numbers:
                 return use(self.value)
             # NaN ranks above every number, so it would pass ">= 0.5".
-            odd = self.value.in_(["NaN", "Infinity", "-Infinity"])
-            return sa.case((~odd, use(self.value)), else_=otherwise)
+            return sa.case((self.dialect.is_finite(self.value), use(self.value)), else_=otherwise)
         dialect = self.dialect
         respelled = dialect.trimmed(dialect.normalized(self.text))
         for regex, new in RESPELLINGS:
@@ -154,8 +154,8 @@ class Column:
         plain = respelled
         for old, new in to_plain(self.decimal):
             plain = sa.func.replace(plain, old, new)
-        quick = [(self.text.regexp_match(_PLAIN), self.text)] * (self.decimal == ".")
-        spellings = [*quick, (respelled.regexp_match(f"^(?:{NUMBER[self.decimal]})$"), plain)]
+        quick = [(self.dialect.matches(self.text, _PLAIN), self.text)] * (self.decimal == ".")
+        spellings = [*quick, (dialect.matches(respelled, f"^(?:{NUMBER[self.decimal]})$"), plain)]
         return sa.case(
             *((fits, use(dialect.number(own))) for fits, own in spellings), else_=otherwise
         )
@@ -163,7 +163,9 @@ class Column:
     def _band(self, field: Field) -> Expression:
         missing = self.among(field.no_value)
         otherwise = sa.case((~missing, NOT_A_NUMBER))
-        band = self._as_number(lambda number: _index(number, field, self.kind), otherwise)
+        # Widened to a double, the real 0.7 is just under 0.7.
+        bound = self.dialect.as_real if self.kind == "real" else sa.literal
+        band = self._as_number(lambda number: _index(number, field, bound), otherwise)
         return sa.case((~missing, band)) if field.lists_numbers else band
 
     def _rounded(self, field: Field, number: Expression) -> Expression:
@@ -178,7 +180,7 @@ class Column:
             step = sa.func.power(10.0, magnitude + 1 - field.digits, type_=sa.Double)
             rounded: Expression = sa.func.floor(double / step + HALF) * step
         else:
-            rounded = sa.cast(double * SCALE, sa.BigInteger)
+            rounded = self.dialect.nearest(double * SCALE)
         return sa.case((sa.func.abs(number) < int(LARGEST_NUMBER), rounded))
 
 
@@ -200,22 +202,17 @@ def age_band(field: Field, born: Expression, today: Expression) -> Expression:
     apart = today - born
     years = (apart - apart % 10_000) / 10_000
     believable = apart.between(0, (_OLDEST + 1) * 10_000 - 1)
-    return sa.case((believable, _index(years, field, "integer")), (born >= 0, NOT_A_NUMBER))
+    return sa.case((believable, _index(years, field, sa.literal)), (born >= 0, NOT_A_NUMBER))
 
 
-def _index(number: Expression, field: Field, kind: SqlType) -> Expression:
-    tests = [(_within(number, own, kind), at) for at, own in enumerate(field.bands)]
+def _index(number: Expression, field: Field, bound: Callable[[Decimal], Expression]) -> Expression:
+    def within(band: Range) -> Expression:
+        return sa.and_(*(SIGNS[sign](number, bound(value)) for sign, value in band.comparisons))
+
+    tests = [(within(own), at) for at, own in enumerate(field.bands)]
     return sa.case((number.is_(None), sa.null()), *tests, else_=NO_BAND)
 
 
 def _count(number: Expression) -> Expression:
     whole = number.between(0, caps.COUNT_A_ROW) & (number == sa.func.floor(number))
     return sa.case((whole, sa.cast(number, sa.BigInteger)))
-
-
-def _within(number: Expression, band: Range, kind: SqlType) -> Expression:
-    def bound(value: Decimal) -> Expression:
-        # Widened to a double, the real 0.7 is just under 0.7.
-        return sa.cast(value, sa.REAL) if kind == "real" else sa.literal(value)
-
-    return sa.and_(*(SIGNS[sign](number, bound(value)) for sign, value in band.comparisons))

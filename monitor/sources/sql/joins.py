@@ -23,10 +23,14 @@ class Joiner:
     keys: Mapping[str, Sequence[KeyPair]]
     # Side tables are joined as they are until a total shows that some key repeats.
     expect_duplicates: bool = field(init=False)
+    # Rows are arriving, and the engine has no snapshot. So a query reads the log just once, and
+    # takes nothing from an earlier query.
+    in_flux: bool = field(init=False, default=False)
 
     def __post_init__(self) -> None:
         counted = {field.relation for field in self.plan.counted}
         self.expect_duplicates = not counted.issuperset(self.plan.joins)  # no total would show it
+        self.expect_duplicates |= not self.dialect.has_snapshots
 
     @property
     def dialect(self) -> Dialect:
@@ -43,7 +47,7 @@ class Joiner:
     def reducing(self) -> "Joiner":
         """A copy that expects duplicates from the start, for a query that can't be tried again."""
         other = replace(self)
-        other.expect_duplicates = True
+        other.expect_duplicates, other.in_flux = True, not self.dialect.has_snapshots
         return other
 
     def may_multiply(self, relation: str) -> bool:
@@ -75,7 +79,7 @@ class Joiner:
         for relation, join in self.plan.joins.items():
             if not (own := [f for f in fields if f.relation == relation]):
                 continue
-            side = self._side(relation, own, wanted, ranges or {})
+            side = self._side(relation, own, wanted, {} if self.in_flux else ranges or {})
             matches = [key == side.c[f"key_{i}"] for i, key in enumerate(self._keys(relation, log))]
             if join.valid_from:
                 moment = self._in_side_terms(relation, self.timeline.moment(log), join.valid_from)
@@ -113,12 +117,13 @@ class Joiner:
 
     def _keys(self, relation: str, rows: sa.FromClause, *, side: bool = False) -> list[Expression]:
         return [
-            pair.expression(
+            key
+            for pair in self.keys[relation]
+            for key in pair.expressions(
                 self.column(relation, rows, pair.other)
                 if side
                 else self.column(LOG, rows, pair.own)
             )
-            for pair in self.keys[relation]
         ]
 
     def _side(
@@ -145,9 +150,10 @@ class Joiner:
         values = [self.read(field, side).label(field.name) for field in fields]
         if not join.valid_from and (self._is_unique(relation) or not self.expect_duplicates):
             return query.add_columns(*values).subquery()
-        log, condition = wanted()
-        needed = sa.select(*self._keys(relation, log)).where(condition)
-        query = query.where(sa.tuple_(*keys).in_(needed))
+        if not self.in_flux:
+            log, condition = wanted()
+            needed = sa.select(*self._keys(relation, log)).where(condition)
+            query = query.where(sa.tuple_(*keys).in_(needed))
         for own, value in zip(fields, values, strict=True):
             meaning = _meaning(own, Column(self.dialect, value, described.kinds[own.column]))
             query = query.add_columns(value, meaning.label(f"{own.name}_meaning"))
@@ -171,7 +177,7 @@ class Joiner:
         if zone and not self.timeline.zone:
             return self.dialect.in_zone(moment, zone)
         if self.timeline.zone and not zone:
-            return self.dialect.in_zone(sa.cast(moment, sa.DateTime), self.timeline.zone)
+            return self.dialect.from_zone(moment, self.timeline.zone)
         return moment
 
 

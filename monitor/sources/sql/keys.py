@@ -1,6 +1,7 @@
 """How the two sides of a join's key are compared."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import sqlalchemy as sa
 
@@ -19,6 +20,7 @@ class KeyPair:
     native: bool
     collation: str | None = None
     caseless: bool = False  # if it is compared as text
+    ways: tuple[Literal["own", "bytes"], ...] = ("own",)  # of a native key, all of which must hold
 
     @classmethod
     def of(
@@ -33,6 +35,10 @@ class KeyPair:
         kinds = {log.kinds[own], side.kinds[other]}
         same = len(kinds) == 1 and not log.copied
         same = same and (kinds != {"other"} or log.types[own] == side.types[other])
+        if same and kinds == {"text"} and dialect.has_loose_equality:
+            # The engine's own equality is there only for the index, which needs one collation.
+            indexed = log.types.get(own) == side.types.get(other, "")
+            return cls(own, other, True, ways=("own", "bytes") if indexed else ("bytes",))
         collation = None
         if kinds == {"text"}:
             collation = dialect.shared_collation(
@@ -45,11 +51,12 @@ class KeyPair:
         """Whether keys that an index holds apart stay apart in the join."""
         return self.native and not self.collation
 
-    def expression(self, column: Column) -> Expression:
+    def expressions(self, column: Column) -> list[Expression]:
         if not self.native:
             text = as_text(column.key(frozenset()))
-            return column.dialect.folded(text) if self.caseless else text
-        return column.value.collate(self.collation) if self.collation else column.value
+            return [column.dialect.folded(text) if self.caseless else text]
+        own = column.value.collate(self.collation) if self.collation else column.value
+        return [own if way == "own" else column.text for way in self.ways]
 
     @staticmethod
     def is_given(column: Column, no_value: frozenset[str]) -> Expression:

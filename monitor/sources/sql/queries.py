@@ -1,10 +1,10 @@
 """The queries: counts of windows, many at once, and the few rows that a sample or a stream needs.
 
 Each window's rows are first counted with no join. That sizes the query, and proves afterwards that
-no join multiplied a row.
+no join multiplied a row. Where an engine has no snapshots, it shows instead that rows have arrived.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -59,6 +59,7 @@ def read_tallies(
 def _tally(connection: sa.Connection, joiner: Joiner, batch: list[Extent]) -> Iterator[Tally]:
     plan = joiner.plan
     tallies = _fetch(connection, joiner, batch)
+    expected = len(plan.groupings) * sum(extent.decisions for extent in batch)
     if len(tallies) > caps.CELLS_PER_WINDOW:
         CubeReader(plan).cubes(tallies, batch[-1].index + 1)  # raises for a column that's too wide
         if len(batch) == 1:
@@ -67,10 +68,13 @@ def _tally(connection: sa.Connection, joiner: Joiner, batch: list[Extent]) -> It
         del tallies
         yield from _tally(connection, joiner, batch[: len(batch) // 2])
         yield from _tally(connection, joiner, batch[len(batch) // 2 :])
-    elif sum(tally.n for tally in tallies) == len(plan.groupings) * sum(e.decisions for e in batch):
+    elif joiner.in_flux or sum(tally.n for tally in tallies) == expected:
         yield from tallies
     elif not joiner.expect_duplicates:
         joiner.expect_duplicates = True
+        yield from _tally(connection, joiner, batch)
+    elif not joiner.dialect.has_snapshots:
+        joiner.in_flux = True
         yield from _tally(connection, joiner, batch)
     else:
         raise _count_changed(plan)
@@ -87,7 +91,7 @@ def _fetch(connection: sa.Connection, joiner: Joiner, batch: list[Extent]) -> li
         totals = [amount.read(parts) for amount in amounts]
         weight = totals.pop() if plan.person else None
         known = dict(zip(names, values, strict=False))
-        tallies.append(Tally(batch[at].index, by_mask[mask], n, known, totals, weight))
+        tallies.append(Tally(batch[at].index, by_mask[mask], n or 0, known, totals, weight))
     return tallies
 
 
@@ -110,35 +114,45 @@ def _counting_query(joiner: Joiner, batch: list[Extent]) -> tuple[sa.Executable,
     sums = [_sum(joiner, rows, *product) for product in plan.products]
     parts = [part.label(f"sum_{i}_{j}") for i, own in enumerate(sums) for j, part in enumerate(own)]
     counted = sa.select(*keys, _size(plan, rows).label("n"), *parts).group_by(*keys)
-    cells = counted.subquery() if dialect.supports_grouping_sets else counted.cte()
-    always = [cells.c.window_index, *(cells.c[field.name] for field in plan.decision_and_outcome)]
+    cells = counted.subquery() if dialect.supports_grouping_sets else _copied(plan, counted)
     amounts = [Wide(cells.c[f"sum_{i}_{j}"] for j in range(len(own))) for i, own in enumerate(sums)]
     if plan.person:
         weight = Wide.of(dialect, PERSON_UNIT // cells.c[REPEATS])
         amounts = [amount.times(weight) for amount in (*amounts, Wide([cells.c.n]))]
 
-    def margins(mask: Expression, summed_over: Collection[Field] = ()) -> sa.Select[Any]:
-        return sa.select(
-            cells.c.window_index,
-            mask,
-            sa.cast(sa.func.sum(cells.c.n), sa.BigInteger),
-            *(as_text(sa.null() if f in summed_over else cells.c[f.name]) for f in plan.counted),
-            *(sa.func.sum(part) for amount in amounts for part in amount),
-        )
-
-    sets = {names: [cells.c[name] for name in sorted(names)] for names in plan.groupings}
-    if joiner.dialect.supports_grouping_sets:
+    at, values = cells.c.window_index, [cells.c[field.name] for field in plan.counted]
+    if dialect.supports_grouping_sets:
         breakdowns = [cells.c[field.name] for field in plan.breakdowns]
-        query = margins(sa.func.grouping(*breakdowns) if breakdowns else sa.literal(0))
-        every = sa.func.grouping_sets(*(sa.tuple_(*own) for own in sets.values()))
-        return query.group_by(*always, every).limit(caps.CELLS_PER_WINDOW + 1), amounts
-    each = (
-        margins(
-            sa.literal(_mask(plan, names)), [f for f in plan.breakdowns if f.name not in names]
-        ).group_by(*always, *own)
-        for names, own in sets.items()
+        mask: Expression = sa.func.grouping(*breakdowns) if breakdowns else sa.literal(0)
+        sets = (sa.tuple_(*(cells.c[name] for name in sorted(own))) for own in plan.groupings)
+        by = [*values[: len(plan.decision_and_outcome)], sa.func.grouping_sets(*sets)]
+    else:
+        mask, by = cells.c.mask, [cells.c.mask, *values]
+    query = sa.select(
+        at,
+        mask,
+        sa.cast(sa.func.sum(cells.c.n), sa.BigInteger),
+        *map(as_text, values),
+        *(sa.func.sum(part) for amount in amounts for part in amount),
     )
-    return sa.union_all(*each).limit(caps.CELLS_PER_WINDOW + 1), amounts
+    return query.group_by(at, *by).limit(caps.CELLS_PER_WINDOW + 1), amounts
+
+
+def _copied(plan: Plan, counted: sa.Select[Any]) -> sa.Subquery:
+    """In place of grouping sets: the cells once for each, without the breakdowns that it lacks.
+
+    A UNION of the margins would have most engines read the log once for each.
+    """
+    cells, masks = counted.subquery(), {own: _mask(plan, own) for own in plan.groupings}
+    each = sa.union_all(
+        *(sa.select(sa.literal(n).label("mask")) for n in masks.values())
+    ).subquery()
+    columns: dict[str, Expression] = dict(cells.c.items())
+    for name in (field.name for field in plan.breakdowns):
+        kept = each.c.mask.in_([mask for own, mask in masks.items() if name in own])
+        columns[name] = sa.case((kept, cells.c[name])).label(name)
+    crossed = cells.join(each, sa.literal_column("1") == sa.literal_column("1"))
+    return sa.select(each.c.mask, *columns.values()).select_from(crossed).subquery()
 
 
 def _size(plan: Plan, rows: sa.Subquery) -> sa.Function[Any]:
@@ -156,6 +170,8 @@ def _sum(
         product = Wide.of(dialect, values[0]).times(Wide.of(dialect, values[1]))
     elif values and joiner.plan.person:
         product = Wide.of(dialect, values[0])
+    elif values and not dialect.has_wide_sums:
+        product = Wide([dialect.exact(values[0])])
     for count in joiner.plan.counting:
         product = product.times(Wide([dialect.exact(rows.c[count.name])]))
     present = sa.and_(*(rows.c[field.name].is_not(None) for field in needed))
@@ -280,10 +296,10 @@ def stream_rows(
         for rows in joiner.dialect.batches(
             connection, sa.select(as_text(index).label("window"), *texts)
         ):
-            if (left := left - len(rows)) < 0:
+            if (left := left - len(rows)) < 0 and not joiner.in_flux:
                 break
             yield rows.set_column(0, "window", rows[0].cast("int64")).to_pandas()
-        if left:
+        if left and not joiner.in_flux:
             raise _count_changed(joiner.plan)
 
 

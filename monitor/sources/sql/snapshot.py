@@ -40,6 +40,7 @@ from monitor.sources.sql.queries import (
     read_tallies,
     stream_rows,
 )
+from monitor.sources.sql.relations import unterminated
 from monitor.sources.sql.timeline import timeline_of
 from monitor.sources.sql.views import with_columns
 
@@ -47,6 +48,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _ROWS_TO_CHECK = 1_000_000
+_NO_MD5 = (
+    "The server has no MD5, so rows are sampled by another hash of their id. Counts are the same, "
+    "but sampled metrics differ by chance from another engine's. In MySQL, run: INSTALL COMPONENT "
+    "'file://component_classic_hashing';"
+)
 
 
 @contextmanager
@@ -86,6 +92,7 @@ def describe(
     dialect: Dialect, connection: sa.Connection, monitor: Monitor, relation: str
 ) -> SqlTable:
     section = getattr(monitor, relation)
+    section = section.model_copy(update={"query": section.query and unterminated(section.query)})
     return dialect.describe(connection, section, monitor.place(relation, section.given[0]))
 
 
@@ -208,6 +215,7 @@ class SqlSnapshot:
                 placeholders=placeholders or 0,
             ),
             *(() if self._log.copied else self._index_advice()),
+            *[_NO_MD5] * (not self.dialect.has_md5 and self._log.kinds[plan.row_id] != "integer"),
         ]
 
     def _index_advice(self) -> Iterator[str]:
@@ -253,6 +261,11 @@ class SqlSnapshot:
         query = timeline.cuts(log, after, before, size).limit(most + 2)
         rows: Sequence[Any] = self.connection.execute(query).all()
         ends = [(timeline.instant(t), timeline.cursor(t, i)) for t, i, n in rows if n % size == 0]
+        if not self.dialect.keeps_microseconds and any(own.time.microsecond for _, own in ends):
+            raise InputError(
+                f"{self.plan.spec.place('window', 'rows')}: this engine's driver drops fractions "
+                "of a second, so windows can't be cut between rows. Use window.every."
+            )
         if not rows:
             return Cuts(None, [], 0)
         return Cuts(timeline.instant(rows[0].time), ends[:most], rows[-1].number % size)

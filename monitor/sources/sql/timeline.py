@@ -1,14 +1,17 @@
 """SQL that places the log's rows in windows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
 from itertools import accumulate
+from math import isfinite
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
 from monitor.config import Monitor
 from monitor.core.errors import InputError
+from monitor.core.values import parse_number
 from monitor.core.windows import Cursor, Window
 from monitor.sources.plan import Plan
 from monitor.sources.snapshot import EARLIEST, EPOCH, INTEGER_ID, LATEST
@@ -18,6 +21,12 @@ from monitor.sources.sql.expressions import NUMERIC, TEMPORAL, TEXTUAL, Column
 PLACED = "\0window"  # the column of a copy that has each row's window
 
 _MICROSECOND, _SECOND = timedelta(microseconds=1), timedelta(seconds=1)
+# Some engines refuse to compare a number with text, and others round both.
+_NUMBERS: dict[str, Callable[[str], object]] = {
+    "integer": lambda text: int(Decimal(text)),
+    "decimal": Decimal,
+    "double": float,
+}
 _CLOCK_CHANGE = timedelta(hours=2)
 _FIRST_UNIX_TIME = datetime(1971, 1, 1, tzinfo=UTC)  # less is 0 for "none", or is in another unit
 
@@ -76,17 +85,19 @@ class Timeline:
         """The day of the decision in the monitor's zone, as `Column.day` gives one."""
         moment, zone = self.moment(log), self._monitor.zone
         if self.kind != "date" and self.zone != zone:
-            instant = self._dialect.in_zone(moment, self.zone) if self.zone else moment
+            instant = self._dialect.from_zone(moment, self.zone) if self.zone else moment
             moment = self._dialect.in_zone(instant, zone)
         return Column(self._dialect, moment, "naive").day()
 
     def native(self, instant: datetime) -> datetime | int:
-        return instant.astimezone(self.zone).replace(tzinfo=None) if self.zone else instant
+        moment = instant.astimezone(self.zone or UTC)
+        return moment.replace(tzinfo=None) if self.zone else moment
 
     def instant(self, value: datetime | date) -> datetime:
         """A repeated hour is read as standard time, as a database reads it."""
         moment = _as_datetime(value)
-        return (moment.replace(tzinfo=self.zone, fold=1) if self.zone else moment).astimezone(UTC)
+        zone = self.zone or moment.tzinfo or UTC  # some drivers give an instant with no zone
+        return moment.replace(tzinfo=zone, fold=1 if self.zone else moment.fold).astimezone(UTC)
 
     def cursor(self, value: datetime | date, row_id: str | None) -> Cursor:
         return Cursor(_as_datetime(value) if self.zone else self.instant(value), row_id)
@@ -124,11 +135,17 @@ class Timeline:
     ) -> sa.Select[tuple[object, ...]]:
         """The first row, each `size`-th row and the last row past a cursor, with their numbers."""
         moment, row_id = self.tick(log), Column(self._dialect, log.c[self._id], self._id_kind)
-        order = (moment, self._ordered(row_id.value))
+        ordered = self._ordered(row_id.value)
+        missing = (
+            [] if self._dialect.sorts_nulls_last else [sa.case((ordered.is_(None), 1), else_=0)]
+        )
+        order = (moment, *missing, ordered)
+        written = ordered if row_id.kind == "binary" else row_id.value
+        written = row_id.key(frozenset()) if row_id.kind == "cell" else written
         numbered = (
             sa.select(
                 moment.label("time"),
-                (row_id.key(frozenset()) if row_id.kind == "cell" else row_id.value).label("id"),
+                written.label("id"),
                 # Rows with one (time, id) can't be parted by a boundary, so they share a number.
                 sa.func.dense_rank().over(order_by=order).label("number"),
                 sa.func.lead(moment).over(order_by=order).is_(None).label("last"),
@@ -175,7 +192,11 @@ class Timeline:
     def _up_to(self, log: sa.FromClause, cursor: Cursor) -> Expression:
         if cursor.id is None:
             return sa.true()
-        bound = self._ordered(sa.literal(cursor.id)) if self._id_kind == "cell" else cursor.id
+        bound: object = cursor.id
+        if self._id_kind == "cell":
+            bound = self._ordered(sa.literal(cursor.id))
+        elif self._id_kind in _NUMBERS and isfinite(parse_number(cursor.id)):
+            bound = _NUMBERS[self._id_kind](cursor.id)
         return sa.func.coalesce(self._ordered(log.c[self._id]) <= bound, False, type_=sa.Boolean)
 
     def _ordered(self, row_id: Expression) -> Expression:
@@ -185,6 +206,8 @@ class Timeline:
             return sa.case(
                 (key.regexp_match(INTEGER_ID), number), else_=sa.literal("1").concat(key)
             )
+        if self._id_kind == "binary":
+            return Column(self._dialect, row_id, "binary").text
         # A stored boundary must mean the same after the server's collation library is upgraded.
         return self._dialect.bytewise(row_id) if self._id_kind == "text" else row_id
 

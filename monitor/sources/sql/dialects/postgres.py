@@ -18,12 +18,13 @@ from monitor.config.source import Relation
 from monitor.core.errors import InputError
 from monitor.core.postgres import postgres_engine, postgres_failure, postgres_url, set_local
 from monitor.core.wording import listed, quoted, suggestion
-from monitor.sources.sql.dialect import Dialect, Expression, Index, SqlTable, SqlType, as_text
+from monitor.sources.sql.dialect import Expression, Index, SqlTable, SqlType, as_text
+from monitor.sources.sql.relations import as_subquery, unique_columns
+from monitor.sources.sql.standard import WHOLE_PART, Folding
 
 _LONGEST_TIMEOUT = 2**31 - 1  # milliseconds
 _NEVER = datetime(1900, 1, 1, tzinfo=UTC)
 _BLANKS = " \t\n\r\f\v"
-_WHOLE = r"^[+-]?(0|[1-9][0-9]{0,30})"
 _KINDS: dict[str, SqlType] = {
     **dict.fromkeys(("int2", "int4", "int8"), "integer"),
     "float4": "real",
@@ -37,14 +38,7 @@ _KINDS: dict[str, SqlType] = {
     "citext": "caseless",
     "uuid": "uuid",
 }
-# What `values.fold` does to a character, and lower() doesn't.
-_REFOLDED = (("[\u2018\u2019]", "'"), ("\u00df", "ss"), ("\u03c2", "\u03c3"), (r"\s+", " "))
 _ABBREVIATIONS = ("CET", "EET", "MET", "WET")
-# Quotes and comments, to keep; or a semicolon with nothing but comments after it.
-_LAST_SEMICOLON = re.compile(
-    r"""('[^']*'|"[^"]*"|(\$\w*\$).*?\2|--[^\n]*|/\*.*?\*/)|;(?=(?:[\s;]|--[^\n]*|/\*.*?\*/)*+\Z)""",
-    re.DOTALL,
-)
 _NAME = r'(?:"((?:[^"]|"")+)"|([^.]+))'
 _TABLES = sa.text("""
     SELECT c.oid, n.nspname, c.relname, c.relkind, c.relhassubclass
@@ -88,9 +82,10 @@ _INDEXES = sa.text("""
 """)
 
 
-class Postgres(Dialect):
+class Postgres(Folding):
     supports_grouping_sets = supports_filter = has_non_finite_numbers = has_unbounded_numbers = True
     earliest_time = "'-infinity'"
+    blank = r"\s"
 
     def __init__(self) -> None:
         self._unicode: str | None = None  # the collation that knows case, if the server has UTF-8
@@ -198,29 +193,18 @@ class Postgres(Dialect):
             return text
         return sa.func.normalize(text, sa.literal_column("NFKC"))
 
-    def folded(self, text: Expression) -> Expression:
-        """The Unicode rules are slow, so tidy ASCII is spared them."""
-        odd: Expression = sa.func.lower(self.normalized(text).collate(self._unicode or "default"))
-        odd = self.bytewise(odd)
-        for regex, new in _REFOLDED:
-            odd = self.replaced(odd, regex, new)
-        tidy = text.regexp_match("^[!-~]+( [!-~]+)*$")
-        plain, odd = self._canonical(sa.func.lower(text)), self._canonical(self.trimmed(odd))
-        return sa.case((tidy, plain), else_=odd)
+    def lowered(self, text: Expression) -> Expression:
+        lower = sa.func.lower(self.normalized(text).collate(self._unicode or "default"))
+        return self.bytewise(lower)
 
-    def _canonical(self, lower: Expression) -> Expression:
-        """Truths and numbers in their one spelling."""
-        return sa.case(
-            (lower == "true", "1"),
-            (lower == "false", "0"),
-            (~lower.regexp_match("^[0-9+-]"), lower),
-            (lower.regexp_match(_WHOLE + r"\.[0-9]*[1-9][0-9]*$"), sa.func.ltrim(lower, "+")),
+    def numerals(self, lower: Expression) -> list[tuple[Expression, Expression]]:
+        return [
+            (lower.regexp_match(WHOLE_PART + r"\.[0-9]*[1-9][0-9]*$"), sa.func.ltrim(lower, "+")),
             (
-                lower.regexp_match(_WHOLE + r"(\.[0-9]{0,30})?(e[+-][0-9]{1,2})?$"),
+                lower.regexp_match(WHOLE_PART + r"(\.[0-9]{0,30})?(e[+-][0-9]{1,2})?$"),
                 as_text(self.shortest(sa.cast(lower, sa.Numeric))),
             ),
-            else_=lower,
-        )
+        ]
 
     def replaced(self, text: Expression, regex: str, new: str) -> Expression:
         """Escaped, as the server's encoding may lack a character of the pattern."""
@@ -230,6 +214,9 @@ class Postgres(Dialect):
 
     def shortest(self, number: Expression) -> Expression:
         return sa.func.trim_scale(number)
+
+    def is_finite(self, number: Expression) -> Expression:
+        return number.not_in(["NaN", "Infinity", "-Infinity"])
 
     def inside(self, column: Expression, kind: SqlType, keys: Sequence[str]) -> Expression:
         whole: Expression = sa.func.to_jsonb(column)
@@ -317,17 +304,14 @@ def _surviving(connection: sa.Connection, code: str) -> Iterator[None]:
 
 
 def _describe_query(connection: sa.Connection, query: str, place: str) -> SqlTable:
-    # Colons would be taken for parameters; the newline ends any comment on the last line.
-    text = sa.text(_LAST_SEMICOLON.sub(r"\1", query).strip().replace(":", r"\:") + "\n")
+    text = as_subquery(query)
     probe = sa.select(sa.text("*")).select_from(text.columns().subquery()).limit(0)
     result = connection.execute(probe)
     described = [(column[0], int(str(column[1]))) for column in result.cursor.description or ()]
     result.close()
     found = connection.execute(_TYPES, {"oids": [oid for _, oid in described]})
     names = {row.oid: row.typname for row in found}
-    types = {column: names[oid] for column, oid in described}
-    if len(types) < len(described):
-        raise InputError(f"{place}: the query returns two columns with one name. Rename one.")
+    types = unique_columns([(column, names[oid]) for column, oid in described], place)
     return SqlTable("query", text.columns(*_columns(types)), _kinds(types), None, types=types)
 
 

@@ -1,0 +1,85 @@
+"""When things go wrong, every engine says why, leaks nothing, and keeps its counts right."""
+
+import re
+import time
+from collections import Counter
+
+import pandas as pd
+import pytest
+import sqlalchemy as sa
+
+from monitor.core.errors import BiasmonError
+from monitor.sources.counting import CubeReader
+from tests.project import day
+from tests.servers.postgres import PASSWORD
+from tests.servers.process import free_port
+from tests.sources.contract.engines import ENGINES, FIRST, log, sizes
+
+_SLOW = {
+    "postgres": "SELECT log.* FROM log, pg_sleep(60)",
+    "trino": "SELECT * FROM log WHERE id < (SELECT sum(a + b + c) FROM UNNEST(sequence(1, 9999)) "
+    "x (a), UNNEST(sequence(1, 9999)) y (b), UNNEST(sequence(1, 9999)) z (c))",
+    "spark": "SELECT * FROM log WHERE id < (SELECT max(hash(id)) FROM range(1000000000000))",
+}
+_BAD_ROW = {
+    "mariadb": "(SELECT name FROM log)",
+    "mysql": "json_extract(name, '$.a')",
+    "sqlite": "json_extract('{}', name)",
+}
+
+
+@pytest.mark.only(*(set(ENGINES) - {"portable"}))
+def test_a_query_that_takes_too_long_is_stopped(source):
+    source.load(log(n=range(300)))
+    crossed = "SELECT max(a.n * b.n + c.n * d.n * e.n) FROM log a, log b, log c, log d, log e"
+    query = _SLOW.get(source.engine, f"SELECT * FROM log WHERE id < ({crossed})")
+    started = time.monotonic()
+    with pytest.raises(BiasmonError, match=r"[Rr]aise source\.statement_timeout") as failure:
+        source.cube(source={"query": query, "statement_timeout": "1s"})
+    assert (failure.value.exit_status, time.monotonic() - started < 30) == (1, True)
+
+
+def test_an_error_from_a_row_does_not_quote_it(source, capfd):
+    source.load(log(name=["Jo Private", "Al Private"]))
+    decision = _BAD_ROW.get(source.engine, "CAST(name AS integer)")
+    source.configure(source={"query": f"SELECT id, log.at, g, {decision} AS decision FROM log"})
+    ran = source.run("scan", "--now", day(1).isoformat())
+    assert (ran.status > 0, "Unexpected" in ran.err) == (True, False)
+    assert "Private" not in ran.out + ran.err + "".join(capfd.readouterr())
+
+
+@pytest.mark.only(*(set(ENGINES) - {"duckdb"}))  # whose file nobody can write to while it is read
+@pytest.mark.parametrize("facet", [{}, {"probabilities": {"a": "p", "d": "others"}}])
+def test_rows_that_arrive_during_a_scan_are_counted_rightly_or_not_at_all(source, facet):
+    """Before each count, there comes a row in a, whose key is new and has duplicates."""
+    arrived = []
+
+    def arrive():
+        arrived.append(who := len(arrived))
+        source.load(pd.DataFrame({"who": [who] * 2, "g": "a", "p": 1.0}), "people")
+        source.load(log(id=[who], who=who).drop(columns="g"))
+
+    def before(connection, cursor, statement, *_):
+        if connection is snapshot.connection and "JOIN" in statement:
+            arrive()
+
+    arrive()
+    attributes = {"table": "people", "join": {"who": "who"}}
+    with source.snapshot(attributes=attributes, facets={"g": facet}) as snapshot:
+        sa.event.listen(snapshot.connection, "before_cursor_execute", before)
+        (cube,) = CubeReader(snapshot.plan).read(snapshot, [FIRST])
+        there = 1 if source.engine in ("postgres", "mariadb", "mysql") else len(arrived)
+        assert (len(arrived) > 1, +Counter(sizes(cube))) == (True, {"a": there})
+
+
+@pytest.mark.only("mariadb", "mysql", "trino", "spark")
+def test_a_server_that_is_down_is_named_without_its_password(source):
+    address = f"127.0.0.1:{free_port()}"
+    urls = {
+        "spark": f"sc://{address}/;token={PASSWORD}",
+        "trino": f"trino://jo:{PASSWORD}@{address}/memory/default?allow_insecure_auth=true",
+    }
+    source.configure(source={"url": urls.get(source.engine, f"mysql://jo:{PASSWORD}@{address}/db")})
+    ran = source.run("scan")
+    assert (ran.status, PASSWORD in ran.err) == (1, False)
+    assert re.search(f"source.url: Can't connect to .* at {address}", ran.err)
