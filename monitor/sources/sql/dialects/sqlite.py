@@ -95,8 +95,13 @@ class SQLite(Portable):
     def folded(self, text: Expression) -> Expression:
         return sa.func.fold(text)
 
+    def replaced(self, text: Expression, regex: str, new: str) -> Expression:
+        """A run of these is one call, as SQLite can parse only so many levels."""
+        earlier = isinstance(text, sa.Function) and text.name == "replaced" and list(text.clauses)
+        return sa.func.replaced(*earlier or [text], regex, new)
+
     def fenced(self, rows: sa.Select[Any]) -> Any:
-        return rows.cte()  # which keeps a statement within the depth that SQLite can parse
+        return rows.cte()  # for the same reason
 
     def exact(self, whole: Expression) -> Expression:
         return sa.cast(whole, sa.Double)
@@ -107,6 +112,12 @@ class SQLite(Portable):
 
 def _unless_null(function: Callable[..., Any], *values: Any) -> Any:
     return None if None in values else function(*values)
+
+
+def _replaced(text: str, *pairs: str) -> str:
+    for regex, new in zip(pairs[::2], pairs[1::2], strict=True):
+        text = re.sub(regex, new, text, flags=re.ASCII)
+    return text
 
 
 def _parsed(value: object) -> datetime | None:
@@ -130,7 +141,7 @@ _LENT: dict[str, Callable[..., Any]] = {
     "nearest": round,
     "normalize": unicodedata.normalize,
     "regexp_like": lambda text, regex: bool(re.search(regex.replace(r"\z", r"\Z"), text, re.ASCII)),
-    "regexp_replace": lambda text, regex, new: re.sub(regex, new, text),
+    "replaced": _replaced,
     "spelled": repr,
     "timestamp": lambda value: _written(_parsed(value)),
     "timestamp_micros": lambda number: _written(_EPOCH + number * _MICROSECOND),
