@@ -17,6 +17,7 @@ from monitor.metrics.inferred import describe_inference, provenance
 from monitor.metrics.references import references_in
 from monitor.onboarding.advice import late_outcomes, own_windows, repeating_people
 from monitor.onboarding.note import CheckNote
+from monitor.onboarding.recount import recount
 from monitor.scan.baseline import read_baseline_file
 from monitor.sources import open_snapshot
 from monitor.sources.counting import CubeReader
@@ -99,6 +100,7 @@ def check_monitor(monitor: Monitor) -> Iterator[CheckNote]:
                 message = "The log has no rows from window.start on, so no value was checked."
                 yield CheckNote("warning", topic, message)
                 return
+            yield from recount(monitor, snapshot, window, first)
             verify_values(reader, cube, strict=True)
             since = window.start.astimezone(monitor.zone)
             yield CheckNote("ok", "rows", f"Checked {cube.rows:,} rows, from {since:%Y-%m-%d} on.")

@@ -53,12 +53,13 @@ def recount(
             message = f"The rows of {named} changed while they were recounted. Run check again."
             yield CheckNote("warning", "engine", message)
         else:
-            raise InputError(
+            wrong = InputError(
                 f"{monitor.place('source', 'url')}: the engine's counts for {named} differ from "
                 "those made from its rows, so its results would be wrong. Have an unmatched LEFT "
                 "JOIN give NULL (in ClickHouse, set join_use_nulls), text compare exactly, and the "
                 "session be on UTC. Trim any spaces from join keys. Or export the log as Parquet."
             )
+            yield CheckNote.of("engine", wrong)
 
 
 def _settled_window(monitor: Monitor, log: SqlSnapshot, span: Window, first: datetime) -> Window:

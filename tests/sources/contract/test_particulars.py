@@ -1,5 +1,6 @@
 """What is particular to one engine."""
 
+import json
 import re
 import sys
 
@@ -7,10 +8,7 @@ import pandas as pd
 import pytest
 import sqlalchemy as sa
 
-from monitor.config import load_config
 from monitor.core.errors import BiasmonError, InputError
-from monitor.onboarding.recount import recount
-from monitor.sources import open_snapshot
 from monitor.sources.counting import CubeReader
 from monitor.sources.snapshot import HASH_RANGE
 from tests.project import day, days
@@ -199,9 +197,8 @@ def test_sqlite_may_hold_times_in_any_iso_form_and_text_among_numbers(source):
 
 def recounted(source, /, **keys):
     source.configure(attributes=PEOPLE, **keys)
-    monitor = load_config(source.config).monitors[0]
-    with open_snapshot(monitor) as snapshot:
-        return list(recount(monitor, snapshot, snapshot.recent(), snapshot.first_time()))
+    ran = source.run("check", "--format", "json")
+    return ran.status, [own for own in json.loads(ran.out) if own["topic"] == "engine"]
 
 
 @sqlite
@@ -212,8 +209,8 @@ def test_check_counts_a_window_again_from_its_rows(source, window):
     source.load(pd.concat([rows, rows[::3]]).drop(columns="g"))
     source.load(rows[["who", "g"]][::4], "people")
     keys = {"where": {"model": "loans", "score": "> 0"}, "dedupe": "last"}
-    (note,) = recounted(source, source=keys, window=window, score="score", person="who")
-    assert (note.level, "equal those of its rows" in note.message) == ("ok", True)
+    _, (note,) = recounted(source, source=keys, window=window, score="score", person="who")
+    assert (note["level"], "equal those of its rows" in note["message"]) == ("ok", True)
 
 
 @pytest.mark.only("mariadb")
@@ -223,8 +220,12 @@ def test_check_finds_an_engine_that_counts_wrongly_in_silence(source):
     source.load(log(who=["p", "q"], at=local).drop(columns="g"))
     source.load(pd.DataFrame({"who": ["p", "q"], "g": ["a", "d"]}), "people")
     keys = {"url": disguised(source.url), "timezone": "UTC"}
-    assert [note.level for note in recounted(source, source=keys)] == ["ok"]
+    status, (note,) = recounted(source, source=keys)
+    assert (status, note["level"]) == (0, "ok")
     source.load(log(who=["P"], at=local).drop(columns="g"))
-    with pytest.raises(InputError, match="for 2024-01-01 differ from those made from its rows"):
-        recounted(source, source=keys)
-    assert recounted(source, source={"timezone": "UTC"}) == []
+    status, (note,) = recounted(source, source=keys)
+    assert (status, "for 2024-01-01 differ from those made from its" in note["message"]) == (
+        2,
+        True,
+    )
+    assert recounted(source, source={"timezone": "UTC"}) == (0, [])
