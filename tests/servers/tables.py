@@ -57,13 +57,15 @@ class Tables:
         """Appends the frame's rows, creating the table from its dtypes if it is absent."""
         types = ", ".join(f"{self.name(c)} {self.types[kind_of(frame[c])]}" for c in frame)
         self.execute(f"CREATE TABLE IF NOT EXISTS {self.name(table)} ({types})")
-        rows = ", ".join(
+        if len(frame):
+            names = ", ".join(map(self.name, frame))
+            self.execute(f"INSERT INTO {self.name(table)} ({names}) {self.values(frame)}")
+
+    def values(self, frame: pd.DataFrame) -> str:
+        return "VALUES " + ", ".join(
             f"({', '.join('NULL' if pd.isna(own) else self.literal(own) for own in row)})"
             for row in frame.astype(object).itertuples(index=False)
         )
-        if rows:
-            names = ", ".join(map(self.name, frame))
-            self.execute(f"INSERT INTO {self.name(table)} ({names}) VALUES {rows}")
 
     def name(self, name: str) -> str:
         return self.quote + name.replace(self.quote, self.quote * 2) + self.quote

@@ -4,9 +4,6 @@ import itertools
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import date, datetime
-from decimal import Decimal
-from typing import Any
 from urllib.request import urlopen
 
 import pandas as pd
@@ -14,7 +11,7 @@ import sqlalchemy as sa
 
 from tests.servers.process import free_port, server_directory, serving
 from tests.servers.programs import TRINO_HOME, program
-from tests.servers.tables import Tables
+from tests.servers.tables import Tables, kind_of
 
 
 class TrinoTables(Tables):
@@ -24,14 +21,18 @@ class TrinoTables(Tables):
         "text": "VARCHAR",
     }
 
-    def literal(self, value: Any) -> str:
-        text = super().literal(value)
-        if isinstance(value, datetime):
-            return f"TIMESTAMP {text[:-1]}{' UTC' * bool(value.tzinfo)}'"
-        kind = {float: "DOUBLE", Decimal: "DECIMAL", date: "DATE", dict: "JSON"}.get(type(value))
-        return (
-            f"{kind} {super().literal(str(value)) if kind == 'DOUBLE' else text}" if kind else text
+    def values(self, frame: pd.DataFrame) -> str:
+        """As one JSON text, since Trino takes half a minute to plan a thousand VALUES."""
+        rows = [
+            [None if pd.isna(v) else json.dumps(v) if isinstance(v, dict) else str(v) for v in row]
+            for row in frame.astype(object).itertuples(index=False)
+        ]
+        columns = (
+            f"json_parse(r[{at}])" if kind == "json" else f"CAST(r[{at}] AS {self.types[kind]})"
+            for at, kind in enumerate((kind_of(frame[name]) for name in frame), 1)
         )
+        every = f"CAST(JSON {self.literal(json.dumps(rows))} AS array(array(varchar)))"
+        return f"SELECT {', '.join(columns)} FROM UNNEST({every}) t (r)"
 
 
 @contextmanager
@@ -48,7 +49,6 @@ def trino() -> Iterator[Callable[[], TrinoTables]]:
         "discovery.uri": f"http://127.0.0.1:{port}",
         "plugin.dir": "plugin",
         "catalog.config-dir": "catalog",
-        "query.max-length": 10_000_000,
     }
     files = {"config.properties": "".join(f"{k}={v}\n" for k, v in settings.items())}
 

@@ -168,6 +168,10 @@ class Dialect(ABC):
     def inside(self, column: Expression, kind: SqlType, keys: Sequence[str]) -> Expression:
         """The text at a path in JSON, a struct or an array, whose positions count from 0."""
 
+    def joinable(self, text: Expression) -> Expression:
+        """What is equal only if the text is, in a form that the engine can join by quickly."""
+        return text
+
     def shared_collation(
         self, connection: sa.Connection, one: Expression, other: Expression
     ) -> str | None:

@@ -31,6 +31,9 @@ class Joiner:
         counted = {field.relation for field in self.plan.counted}
         self.expect_duplicates = not counted.issuperset(self.plan.joins)  # no total would show it
         self.expect_duplicates |= not self.dialect.has_snapshots
+        if self.dialect.has_loose_equality:  # MariaDB indexes a computed key only once it's grouped
+            pairs = (pair for own in self.keys.values() for pair in own)
+            self.expect_duplicates |= not all(pair.keeps_uniqueness for pair in pairs)
 
     @property
     def dialect(self) -> Dialect:

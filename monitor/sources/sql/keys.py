@@ -36,8 +36,9 @@ class KeyPair:
         same = len(kinds) == 1 and not log.copied
         same = same and (kinds != {"other"} or log.types[own] == side.types[other])
         if same and kinds == {"text"} and dialect.has_loose_equality:
-            # The engine's own equality is there only for the index, which needs one collation.
-            indexed = log.types.get(own) == side.types.get(other, "")
+            # The engine's own equality is there only for the index, which needs a short type with
+            # one collation.
+            indexed = log.types.get(own) == side.types.get(other, "") != "text"
             return cls(own, other, True, ways=("own", "bytes") if indexed else ("bytes",))
         collation = None
         if kinds == {"text"}:
@@ -49,14 +50,15 @@ class KeyPair:
     @property
     def keeps_uniqueness(self) -> bool:
         """Whether keys that an index holds apart stay apart in the join."""
-        return self.native and not self.collation
+        return self.native and not self.collation and "own" in self.ways
 
     def expressions(self, column: Column) -> list[Expression]:
+        dialect = column.dialect
         if not self.native:
             text = as_text(column.key(frozenset()))
-            return [column.dialect.folded(text) if self.caseless else text]
+            return [dialect.joinable(dialect.folded(text) if self.caseless else text)]
         own = column.value.collate(self.collation) if self.collation else column.value
-        return [own if way == "own" else column.text for way in self.ways]
+        return [own if way == "own" else dialect.joinable(column.text) for way in self.ways]
 
     @staticmethod
     def is_given(column: Column, no_value: frozenset[str]) -> Expression:

@@ -20,6 +20,17 @@ mysql = pytest.mark.only("mariadb", "mysql")
 sqlite = pytest.mark.only("sqlite")
 
 
+def queries_of(snapshot):
+    """A list that gets each one, as PyMySQL sends it."""
+    sent = []
+
+    def note(connection, cursor, *_):
+        sent.append(cursor._executed)
+
+    sa.event.listen(snapshot.connection, "after_cursor_execute", note)
+    return sent
+
+
 @pytest.mark.only("mariadb")
 @pytest.mark.parametrize(
     "keys",
@@ -37,13 +48,8 @@ def test_every_query_reads_a_range_of_the_time_index_and_looks_people_up_by_key(
         FROM (SELECT seq, 1704067200 + (seq - 2500.0) * 3600 AS t FROM seq_1_to_5000) rows_""")
     source.database.execute("CREATE TABLE people (PRIMARY KEY (who)) SELECT who, 'a' g FROM log")
     source.database.execute("ANALYZE TABLE log, people")
-    sent = []
-
-    def note(connection, cursor, *_):
-        sent.append(cursor._executed)
-
     with source.snapshot(source=keys, attributes=PEOPLE) as snapshot:
-        sa.event.listen(snapshot.connection, "after_cursor_execute", note)
+        sent = queries_of(snapshot)
         (cube,) = CubeReader(snapshot.plan).read(snapshot, [FIRST])
         list(snapshot.samples([FIRST], [HASH_RANGE]))
     assert sizes(cube) == {"a": 24}
@@ -52,6 +58,20 @@ def test_every_query_reads_a_range_of_the_time_index_and_looks_people_up_by_key(
         read = {name.partition("_")[0]: (own[3], own[5]) for name, own in steps.items()}
         assert read["log"] == ("range", keys.get("time", "at"))
         assert read.get("people") in (None, ("eq_ref", "PRIMARY"))
+
+
+@mysql
+@pytest.mark.parametrize("key", ["who", "id"])
+def test_keys_that_no_index_serves_are_not_tried_each_against_each(source, key):
+    rows = log(who=[str(n) for n in range(1, 301)])
+    source.load(rows.drop(columns="g"))
+    source.load(rows[["who", "g"]], "people")
+    source.database.execute("ALTER TABLE people MODIFY who text")
+    with source.snapshot(attributes=PEOPLE | {"join": {key: "who"}}) as snapshot:
+        sent = queries_of(snapshot)
+        (cube,) = CubeReader(snapshot.plan).read(snapshot, [FIRST])
+    steps = [str(step) for step in source.database.execute(f"EXPLAIN {sent[-1]}")]
+    assert (sizes(cube), any("BNL join" in step for step in steps)) == ({"a": 300}, False)
 
 
 @mysql

@@ -52,7 +52,7 @@ class MySQL(Server):
         "datetime": "naive",
         "(new)?date": "date",
         "binary": "binary",
-        ".*_.*": "text",
+        ".*_.*|text": "text",
     }
 
     def engine(self, timeout: timedelta, **options: Any) -> sa.Engine:
@@ -92,7 +92,7 @@ class MySQL(Server):
     def columns(
         self, connection: sa.Connection, relation: Relation, rows: sa.FromClause
     ) -> list[tuple[str, str]]:
-        """The type of text is its collation."""
+        """The type of short text is its collation."""
         from pymysql.constants import FIELD_TYPE
 
         every: list[Any] = [sa.text("*")]
@@ -111,7 +111,7 @@ class MySQL(Server):
         asked = sa.select(*(sa.func.collation(sa.func.max(_column(own))) for own, _ in codes))
         collations = connection.execute(asked.select_from(rows).where(sa.false())).one()
         return [
-            (column, collation if names[code].endswith(("string", "blob")) else names[code])
+            (column, _type_name(names[code], collation))
             for (column, code), collation in zip(codes, collations, strict=True)
         ]
 
@@ -142,6 +142,10 @@ class MySQL(Server):
 
     def bytewise(self, text: Expression) -> Expression:
         return as_text(text)  # which has the connection's collation
+
+    def joinable(self, text: Expression) -> Expression:
+        """A temporary table can't index long text, so each row would be tried against each."""
+        return sa.func.unhex(sa.func.sha2(text, 256))
 
     def spelled(self, value: Expression, kind: SqlType) -> Expression:
         text = super().spelled(value, kind)
@@ -193,6 +197,12 @@ class MySQL(Server):
         now = sa.func.greatest(self.microseconds(moment) // 10**6, changes[0][0])
         ahead = sa.cast(sa.func.elt(sa.func.interval(now, starts), seconds), sa.BigInteger)
         return sa.func.timestampadd(sa.text("SECOND"), ahead, moment)
+
+
+def _type_name(name: str, collation: str) -> str:
+    if name.endswith("blob"):
+        return collation if collation == "binary" else "text"
+    return collation if name.endswith("string") else name
 
 
 def _column(name: str) -> sa.ColumnClause[Any]:
