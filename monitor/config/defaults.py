@@ -14,7 +14,7 @@ _RIVALS: dict[Location, tuple[str, ...]] = {
     ("attributes",): _RELATION,
     ("outcome",): _RELATION,
     ("window",): ("every rows",),
-    ("facets", "*"): ("column bisg probabilities",),
+    ("facets", "*"): ("column born bisg probabilities",),
     ("alerts", "drift", "baseline"): ("windows from path", "windows to path"),
 }
 # Mappings that are one value. Two joins merged would be a join on both keys.

@@ -28,6 +28,7 @@ class Due:
     anchor: datetime | None = None
     new: list[Window] = field(default_factory=list)
     again: list[StoredWindow] = field(default_factory=list)
+    unchanged: list[StoredWindow] = field(default_factory=list)  # due again, with no need to read
     pending_rows: int | None = None
 
     @property

@@ -22,6 +22,7 @@ from monitor.core.results import AlertDetail, encode_pairs
 from monitor.core.values import MAY_BE_A_GROUP
 from monitor.core.windows import Window
 from monitor.metrics.references import largest_groups, references_for
+from monitor.scan.due import Due
 from monitor.sources.counting import CubeReader
 from monitor.sources.people import read_returning, windows_back
 from monitor.sources.snapshot import Snapshot
@@ -108,7 +109,7 @@ def _returning(
 class Changes:
     new: int = 0
     revised: int = 0
-    held: int = 0
+    held: set[int] = field(default_factory=set)  # positions
     rows: int = 0
     positions: list[int] = field(default_factory=list)  # of windows to judge again
 
@@ -119,13 +120,19 @@ def keep(
     monitor: Monitor,
     extraction: Definition,
     observations: Iterable[Observation],
-    known: Mapping[int, StoredWindow],
+    due: Due,
     now: datetime,
     *,
     accept_loss: bool,
 ) -> Changes:
     changes, fingerprint = Changes(), extraction.fingerprint
     tolerance = monitor.alerts.data.shrinkage
+    known = {stored.window.position: stored for stored in due.again}
+    for same in due.unchanged:
+        age = max(now - same.window.end, same.checked_age)
+        if same.accepted_age < monitor.matures_after <= age:
+            changes.positions.append(same.window.position)
+        windows.note_accepted(same.id, same.revision_id, fingerprint, age, same.peak)
     for seen in observations:
         cube, stored = Cube.decode(seen.cube), known.get(seen.window.position)
         changes.rows += cube.rows_read
@@ -140,7 +147,7 @@ def keep(
                     now if stored.checked_age < monitor.seals_after else None
                 )
                 windows.note_shrunk(stored, fingerprint, age, since)
-                changes.held += 1
+                changes.held.add(seen.window.position)
                 continue
             if same_definition:
                 amounts = {name: max(n, peak.get(name, 0)) for name, n in amounts.items()}

@@ -28,6 +28,7 @@ from monitor.scan.due import (
 )
 from monitor.scan.judge import LastJudged, judge
 from monitor.scan.observe import Progress, keep, observe
+from monitor.scan.unchanged import Versions
 from monitor.sources import open_snapshot
 from monitor.store.connection import Store
 from monitor.store.history import StoredBaseline
@@ -171,9 +172,12 @@ class Scan:
 
     def read_and_judge(self, restate: Restatement | None) -> Summary:
         monitor = self._monitor
-        due, observations, complete_until = self._read(restate)
+        settings = [self._windowing.fingerprint, self._extraction.fingerprint]
+        versions = Versions(self.transaction, monitor, settings, afresh=bool(restate))
+        due, observations, complete_until = self._read(restate, versions)
         summary = Summary(monitor.name, len(observations), pending_rows=due.pending_rows)
         if not observations and not (self.windows and self.windows.last()):
+            versions.save((), self.references)
             return summary
         if self.windows is None:
             self._series = self.transaction.add_series(self._windowing, due.anchor)
@@ -185,24 +189,28 @@ class Scan:
             monitor,
             self._extraction,
             observations,
-            {stored.window.position: stored for stored in due.again},
+            due,
             complete_until,
             accept_loss=bool(restate and restate.accept_loss),
         )
+        looked_at = [*due.windows, *(stored.window for stored in due.unchanged)]
+        versions.save({own.position for own in looked_at} - changes.held, self.references)
         return replace(
             summary,
             rows_read=changes.rows,
             new_windows=changes.new,
             revised_windows=changes.revised,
-            held_windows=changes.held,
-            events=self._judge(self.windows, before, changes.positions if observations else None)
+            held_windows=len(changes.held),
+            events=self._judge(self.windows, before, changes.positions if looked_at else None)
             or [],
         )
 
-    def _read(self, restate: Restatement | None) -> tuple[Due, list[Observation], datetime]:
+    def _read(
+        self, restate: Restatement | None, versions: Versions
+    ) -> tuple[Due, list[Observation], datetime]:
         monitor, windows, extraction = self._monitor, self.windows, self._extraction.fingerprint
         due = Due(self._series.anchor if self._series else None)
-        with open_snapshot(self._with_references_named()) as snapshot:
+        with open_snapshot(self._with_references_named(), versions.index) as snapshot:
             now = min(self.now, snapshot.horizon() or self.now)
             if windows:
                 again = windows_to_reread(monitor, windows, extraction, now)
@@ -215,6 +223,10 @@ class Scan:
                     if not lagging or stored.window.end + stored.checked_age <= now
                 ]
             add_new_windows(due, monitor, snapshot, windows, now)
+            versions.look_up(snapshot, due.windows)
+            same = {own.id for own in due.again if versions.is_unchanged(own, self.references)}
+            due.unchanged = [stored for stored in due.again if stored.id in same]
+            due.again = [stored for stored in due.again if stored.id not in same]
             if not due.windows:
                 return due, [], now
             proven = windows is not None and bool(windows.with_rows(extraction, 1, newest=True))

@@ -84,6 +84,9 @@ class Snapshot(Protocol):
     def horizon(self) -> datetime | None:
         """The time past which this copy of the log is incomplete, if it lags."""
 
+    def version(self, start: datetime, end: datetime) -> str | None:
+        """Equal in two snapshots only if the rows from one time through another are, if known."""
+
     def first_time(self) -> datetime | None:
         """The time of the earliest row."""
 

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from monitor.core.results import AlertKey
 
 VERSION_TABLE = "biasmon_alembic_version"
-VERSIONS = ("0001", "0002", "0003")  # every migration, oldest first
+VERSIONS = ("0001", "0002", "0003", "0004")  # every migration, oldest first
 
 
 class Instant(sa.TypeDecorator[datetime]):
@@ -231,6 +231,9 @@ checkpoint = _table(
     series_id=series,
     position=sa.Integer,
     state=sa.Text,
+)
+file_index = _table(
+    "file_index", sa.PrimaryKeyConstraint("monitor"), monitor=sa.Text, document=sa.Text
 )
 standing = _table(
     "standing",

@@ -174,6 +174,14 @@ class Transaction:
             ),
         )
 
+    def file_index(self) -> str | None:
+        query = sa.select(schema.file_index.c.document).filter_by(monitor=self.monitor)
+        document: str | None = self.connection.scalar(query)
+        return document
+
+    def note_file_index(self, document: str) -> None:
+        self.upsert(schema.file_index, monitor=self.monitor, document=document)
+
     def note_monitor(self, **fields: Any) -> None:
         self.upsert(schema.monitor, name=self.monitor, **fields)
 

@@ -16,7 +16,7 @@ from monitor.sources.files.formats.cells import PADDING, TOO_LONG
 from monitor.sources.files.formats.columnar import ParquetFile
 from monitor.sources.plan import LOG, ROW_NUMBER, Plan
 from monitor.sources.sql.dialect import Expression, Reading, SqlTable, SqlType
-from monitor.sources.sql.dialects.duckdb import OUR_ERROR
+from monitor.sources.sql.dialects.duckdb import OUR_ERROR, stripped
 from monitor.sources.sql.views import selecting
 
 FEWEST_ROWS = 200_000  # fewer are copied, by a reader that also verifies checksums
@@ -130,5 +130,5 @@ def _plain(column: Expression, kind: SqlType, file: str) -> Expression:
     if kind != "cell":
         return column
     refusal = sa.func.error(f"{OUR_ERROR}{file}, column {column.name}: {TOO_LONG}")
-    trimmed = sa.func.nullif(sa.func.trim(column, PADDING), "")
+    trimmed = sa.func.nullif(stripped(column, PADDING), "")
     return sa.case((sa.func.strlen(column) > caps.CELL_BYTES, refusal), else_=trimmed)

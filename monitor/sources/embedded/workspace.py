@@ -101,6 +101,7 @@ class Copy:
                 f"{self._label} can't be copied to {tempfile.gettempdir()} to be counted. Make "
                 "room there, or set TMPDIR to another folder."
             ) from None
+        pa.default_memory_pool().release_unused()  # for DuckDB to use
         self._parts.append(f"FROM read_parquet('{path}')")
 
     def drop(self) -> None:

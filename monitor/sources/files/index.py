@@ -23,8 +23,8 @@ class FileIndex:
     spans: dict[str, Span] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)  # as last read, by window's position
 
-    def encode(self) -> str | None:
-        return json.dumps(asdict(self), separators=(",", ":")) if self.headers else None
+    def encode(self) -> str:
+        return json.dumps(asdict(self), separators=(",", ":"))
 
     @classmethod
     def decode(cls, text: str | None, settings: str) -> "FileIndex":

@@ -179,6 +179,9 @@ class SqlSnapshot:
     def horizon(self) -> datetime | None:
         return self._horizon
 
+    def version(self, start: datetime, end: datetime) -> None:
+        return None
+
     def first_time(self) -> datetime | None:
         return self._time_of_row(0, latest_first=False)
 

@@ -100,7 +100,7 @@ class DuckDB(Dialect):
         return text.collate("binary") if self.has_loose_collations else text
 
     def trimmed(self, text: Expression) -> Expression:
-        return sa.func.trim(text, " \t\n\r\f\v")
+        return stripped(text, " \t\n\r\f\v")
 
     def normalized(self, text: Expression) -> Expression:
         return sa.case((sa.func.strlen(text) == sa.func.length(text), text), else_=_NFKC(text))
@@ -153,6 +153,12 @@ class DuckDB(Dialect):
         with _blaming(self._session.place):
             rows = self._session.driver.sql(str(query.compile(connection)))
             yield from map(pa.table, rows.to_arrow_reader(ROWS_A_FETCH))
+
+
+def stripped(text: Expression, padding: str) -> Expression:
+    """trim() is slow, so text with visible ASCII at both ends is spared it."""
+    ends = (sa.func.array_extract(text, at).between("!", "~") for at in (1, -1))
+    return sa.case((sa.and_(*ends), text), else_=sa.func.trim(text, padding))
 
 
 def kind_of(name: str) -> SqlType:
