@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.performance.backfill import backfill
+from benchmarks.performance.files import files
 from benchmarks.performance.fleet import fleet
 from benchmarks.performance.history import history
 from benchmarks.performance.inferred import inferred
@@ -17,10 +18,10 @@ from tests.servers.postgres import Postgres
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.performance", description=__doc__)
-    names = "backfill history fleet inferred person startup windows coverage"
+    names = "backfill files history fleet inferred person startup windows coverage"
     parser.add_argument("--only", choices=names.split(), action="append")
     parser.add_argument("--before", type=Path, help="an older checkout, to compare with")
-    parser.add_argument("--rows", type=int, default=5_000_000, help="in the backfill")
+    parser.add_argument("--rows", type=int, default=5_000_000, help="in the backfill and the files")
     parser.add_argument("--repeats", type=int, default=3, help="of each timed backfill")
     options = parser.parse_args()
     missed = False
@@ -28,6 +29,7 @@ def main() -> int:
         folder = Path(name)
         parts = {
             "backfill": backfill(server, folder, options.rows, options.repeats),
+            "files": files(folder, options.rows, options.repeats),
             "history": history(server, folder),
             "fleet": fleet(server, folder),
             "inferred": inferred(server, folder),

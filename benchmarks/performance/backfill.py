@@ -44,7 +44,7 @@ def backfill(server: Postgres, folder: Path, rows: int, repeats: int) -> Iterato
     tenth = typical([first_scan(server, small, folder) for _ in range(repeats)])
     yield Figure("Bare three-table join count, one core", join, "s")
     yield Figure("biasmon scan, the whole backfill", scan.seconds, "s")
-    yield Figure("  over the bare join", scan.seconds / join, "x", at_most=3)
+    yield Figure("  over the bare join", scan.seconds / join, "x", at_most=1.6)
     yield Figure("  peak memory", scan.megabytes, "MB", at_most=400)
     yield Figure("  over that for a tenth of the rows", scan.megabytes / tenth.megabytes, "x", 1.15)
     for library, at_least in (("fairlearn", 4), ("aif360", None)):

@@ -26,6 +26,6 @@ def inferred(server: Postgres, folder: Path) -> Iterator[Figure]:
         costs.append(first_scan(server, workload, folder, monitor))
     (tenth, scan), recorded = costs, first_scan(server, workload, folder)
     yield Figure(f"A backfill of {_ROWS:,} rows with BISG", scan.seconds, "s")
-    yield Figure("  over that with race recorded", scan.seconds / recorded.seconds, "x")
+    yield Figure("  over that with race recorded", scan.seconds / recorded.seconds, "x", 2)
     yield Figure("  peak memory", scan.megabytes, "MB")
     yield Figure("  over that for a tenth of the rows", scan.megabytes / tenth.megabytes, "x", 1.15)
