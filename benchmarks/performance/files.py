@@ -12,7 +12,8 @@ from benchmarks.performance.timing import BIASMON, Figure, cost_of
 _LOG = """
 SELECT n + 1 AS id, TIMESTAMPTZ '2026-01-01 00:00:00Z' + to_seconds(n // 2) AS decided_at,
        ['white', 'hispanic', 'black', 'asian', 'other'][1 + floor(random() * 5)::int] AS race,
-       if(random() < 0.5, 'female', 'male') AS sex, 'product ' || floor(random() * 8)::int AS product,
+       if(random() < 0.5, 'female', 'male') AS sex,
+       'product ' || floor(random() * 8)::int AS product,
        round(random(), 4) AS score, if(random() < 0.6, 'approved', 'denied') AS decision,
        (random() < 0.7)::int AS repaid
 FROM range({rows}) AS numbers (n)
@@ -23,11 +24,12 @@ _FLAGS = (
 )
 # Each prints the seconds for a large file, less those for a small one, once all is imported.
 _TIMED = """
-import contextlib, io, sys, time
+import io, sys, time
+from contextlib import redirect_stdout, suppress
 {setup}
 def seconds(path):
     started = time.perf_counter()
-    with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO())), contextlib.suppress(SystemExit):
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO())), suppress(SystemExit):
         {run}
     return time.perf_counter() - started
 seconds(sys.argv[1])
