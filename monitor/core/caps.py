@@ -16,3 +16,5 @@ TERMS_PER_MONITOR = 4
 LABELS_PER_DECISION = 50
 INFERRED_GROUPS = 12
 COUNT_A_ROW = 10**12
+
+TOO_LONG = f"a cell is longer than the limit of {CELL_BYTES:,} bytes. Shorten or remove it"

@@ -25,7 +25,7 @@ class Files:
         self._relation, self._names = relation, plan.columns_of(relation)
         self._readings = list(dict.fromkeys(_readings(plan, relation)))
         self._texts = _texts(plan, relation)
-        self._numbered = relation == LOG and not plan.id
+        self._numbered = relation == LOG
         self._copy: Copy | None = None
         self._read: set[int] = set()
         self.decisions: dict[int, int] = {}  # of each file, by position; all before a wanted one

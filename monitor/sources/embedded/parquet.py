@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from monitor.core import caps
 from monitor.core.values import find_column
 from monitor.sources.files.formats import Table
-from monitor.sources.files.formats.cells import PADDING, TOO_LONG
+from monitor.sources.files.formats.cells import PADDING
 from monitor.sources.files.formats.columnar import ParquetFile
 from monitor.sources.plan import LOG, ROW_NUMBER, Plan
 from monitor.sources.sql.dialect import Expression, Reading, SqlTable, SqlType
@@ -129,6 +129,6 @@ def _plain(column: Expression, kind: SqlType, file: str) -> Expression:
         return sa.cast(column, sa.DateTime(timezone=True))
     if kind != "cell":
         return column
-    refusal = sa.func.error(f"{OUR_ERROR}{file}, column {column.name}: {TOO_LONG}")
+    refusal = sa.func.error(f"{OUR_ERROR}{file}, column {column.name}: {caps.TOO_LONG}")
     trimmed = sa.func.nullif(stripped(column, PADDING), "")
     return sa.case((sa.func.strlen(column) > caps.CELL_BYTES, refusal), else_=trimmed)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from monitor.config import Monitor
 from monitor.core.errors import InputError
 from monitor.core.values import digest
-from monitor.core.windows import Cursor, Window
+from monitor.core.windows import Cursor, Window, span_of
 from monitor.sources.embedded.databases import Connect, copy_matches, copy_windows
 from monitor.sources.embedded.files import Files
 from monitor.sources.embedded.spans import Spans
@@ -131,7 +131,7 @@ class EmbeddedSnapshot:
         workspace, plan, copies = self._workspace, self.plan, self._copies
         while copies:
             copies.pop().drop()
-        tables = {name: self._table(name, _span(windows)) for name in self._files}
+        tables = {name: self._table(name, span_of(windows)) for name in self._files}
         if LOG in self._remote:
             copies.append(copy_windows(workspace, self._log(), windows))
             tables[LOG], plan = copies[-1].table, replace(plan, filters=())
@@ -147,7 +147,7 @@ class EmbeddedSnapshot:
         """Runs of the windows, each small enough to copy."""
         start = rows = 0
         for index, size in (
-            self._log(_span(windows)).sizes(windows) if self._remote and windows else ()
+            self._log(span_of(windows)).sizes(windows) if self._remote and windows else ()
         ):
             if rows and rows + size > ROWS_A_COPY:
                 yield slice(start, index), self._joined(windows[start:index])
@@ -185,7 +185,7 @@ class EmbeddedSnapshot:
         return self._log((start, before)).cut(after, before, size, most)
 
     def left_out(self, windows: Sequence[Window]) -> Iterator[tuple[int, int, int]]:
-        return self._log(_span(windows)).left_out(windows)
+        return self._log(span_of(windows)).left_out(windows)
 
     def tallies(self, windows: Sequence[Window]) -> Iterator[Tally]:
         for part, joined in self._parts(windows):
@@ -204,7 +204,7 @@ class EmbeddedSnapshot:
 
     def headcounts(self, windows: Sequence[Window], back: int) -> dict[int, Headcount]:
         in_log = all(key.relation == LOG for key in self.plan.identifying)
-        source = self._log(_span(windows)) if in_log else self._joined(windows)
+        source = self._log(span_of(windows)) if in_log else self._joined(windows)
         return source.headcounts(windows, back)
 
     def combinations(self, window: Window, *, by_id: bool) -> Iterator[Combination]:
@@ -224,7 +224,3 @@ class EmbeddedSnapshot:
                 with own.connect() as database:
                     advice += index_advice(*database, own.table, name, self.plan.keys_of(name))
         return advice
-
-
-def _span(windows: Sequence[Window]) -> tuple[datetime, datetime]:
-    return min(own.start for own in windows), max(own.end for own in windows)

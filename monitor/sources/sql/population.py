@@ -8,7 +8,7 @@ from functools import cached_property
 import sqlalchemy as sa
 
 from monitor.config import Monitor
-from monitor.core.windows import Window
+from monitor.core.windows import Window, span_of
 from monitor.sources.plan import NO_DUPLICATES, Plan
 from monitor.sources.sql.dialect import Expression, SqlTable
 from monitor.sources.sql.expressions import Columns
@@ -33,7 +33,7 @@ class Population:
 
     def rows(self, windows: Sequence[Window]) -> sa.FromClause:
         """Those of these windows, and perhaps others."""
-        return self.between(*_span(windows))
+        return self.between(*span_of(windows))
 
     def between(self, start: datetime, end: datetime) -> sa.FromClause:
         if NO_DUPLICATES not in self.plan.filters:
@@ -48,7 +48,7 @@ class Population:
             log = self.log.rows()
             found.append((log, sa.case(*((~own, at) for at, own in enumerate(self._tests(log))))))
         if NO_DUPLICATES in plan.filters:
-            log = self._marked(*_span(windows))
+            log = self._marked(*span_of(windows))
             found.append((log, sa.case((log.c[_DUPLICATE] == 1, len(plan.conditions)))))
         return found
 
@@ -77,7 +77,3 @@ class Population:
         span = (start - reach, end) if first else (start, end + reach)
         marked = selecting(dict(log.c.items()) | {_DUPLICATE: sa.case((near, 1), else_=0)})
         return marked.where(timeline.near(log, *span)).subquery()
-
-
-def _span(windows: Sequence[Window]) -> tuple[datetime, datetime]:
-    return min(own.start for own in windows), max(own.end for own in windows)

@@ -15,7 +15,7 @@ from monitor.core.errors import BiasmonError, InputError
 from monitor.core.windows import Window
 from monitor.core.wording import quoted
 from monitor.sources.counting import CubeReader, too_many_cells
-from monitor.sources.plan import LOG, Field, Plan
+from monitor.sources.plan import LOG, ROW_NUMBER, Field, Plan
 from monitor.sources.snapshot import (
     HASH_RANGE,
     NOT_A_COUNT,
@@ -85,8 +85,11 @@ def _fetch(connection: sa.Connection, joiner: Joiner, batch: list[Extent]) -> li
     names = [field.name for field in plan.counted]
     by_mask = {_mask(plan, kept): kept for kept in plan.groupings}
     query, amounts = _counting_query(joiner, batch)
-    tallies = []
-    for at, mask, n, *values in connection.execute(query).all():
+    tallies, rows = [], connection.execute(query).all()
+    for field, column in zip(plan.counted, list(zip(*rows, strict=True))[3:], strict=False):
+        if max(map(len, filter(None, column)), default=0) > caps.CELL_BYTES:
+            raise InputError(f"{field.place}: in {field.label}, {caps.TOO_LONG}.")
+    for at, mask, n, *values in rows:
         parts = iter(values[len(names) :])
         totals = [amount.read(parts) for amount in amounts]
         weight = totals.pop() if plan.person else None
@@ -214,7 +217,8 @@ def _sample_query(
     rows = joiner.rows(plan.sampled, windows, extra, chosen=chosen).subquery()
     values = [as_text(rows.c[field.name]).label(field.name) for field in plan.sampled]
     query = sa.select(rows.c.at, rows.c.hash, *values)
-    return query.distinct() if plan.id or plan.joins else query
+    unique = not plan.id or joiner.relations[LOG].is_unique({plan.id})
+    return query if unique and not any(map(joiner.may_multiply, plan.joins)) else query.distinct()
 
 
 def _sample_of_people(
@@ -271,12 +275,20 @@ def read_headcounts(
 def read_combinations(
     connection: sa.Connection, joiner: Joiner, window: Window, *, by_id: bool
 ) -> Iterator[Combination]:
+    """By id, they come in the order of the ids, or in that of a file."""
     plan = joiner.plan
-    rows = joiner.rows(
-        plan.sampled, [window], lambda log: [log.c[plan.row_id].label("row_id")] * by_id
-    ).subquery()
-    query = sa.select(_size(plan, rows), *map(as_text, rows.c)).group_by(*rows.c)
-    query = query.order_by(rows.c.row_id) if by_id else query
+
+    def identity(log: sa.FromClause) -> list[Expression]:
+        own = joiner.column(LOG, log, plan.row_id)
+        row_id = own.key(frozenset()) if own.kind == "cell" else own.value
+        return [log.c.get(ROW_NUMBER, row_id).label("place"), row_id.label("row_id")]
+
+    rows = joiner.rows(plan.sampled, [window], identity if by_id else lambda _: []).subquery()
+    kept = list(rows.c)[by_id:]
+    query = sa.select(_size(plan, rows), *map(as_text, kept)).group_by(*kept)
+    if by_id:
+        in_file = ROW_NUMBER in joiner.relations[LOG].kinds
+        query = query.order_by(sa.func.min(rows.c.place) if in_file else rows.c.row_id)
     with joiner.dialect.streaming(connection, query) as result:
         for n, *values in map(list, result):
             yield Combination(int(n), values.pop(0) if by_id else None, tuple(values))
@@ -286,9 +298,13 @@ def stream_rows(
     connection: sa.Connection, joiner: Joiner, windows: Sequence[Window]
 ) -> Iterator["pd.DataFrame"]:
     """Windows row by row, for what the database can't count."""
-    # A second try would repeat rows that have been counted, so side tables are reduced at once.
-    joiner = joiner.reducing()
+    # A second try would repeat rows that have been counted, so duplicates are looked for first.
+    joiner = joiner if joiner.dialect.has_snapshots else joiner.reducing()
     for batch in _batches(connection, joiner, windows):
+        if any(map(joiner.may_multiply, joiner.plan.joins)):
+            joined = _joined_rows(joiner, batch, joiner.plan.streamed).subquery()
+            found = connection.scalar(sa.select(sa.func.count()).select_from(joined))
+            joiner.expect_duplicates = found != _rows_in(batch)
         at, *values = _joined_rows(joiner, batch, joiner.plan.streamed).subquery().c
         index = joiner.dialect.element([extent.index for extent in batch], at)
         texts = [as_text(own).label(own.name) for own in values]

@@ -94,3 +94,14 @@ def test_dated_attributes_and_keys_of_other_types(project, compliance):
     attributes = {"url": compliance.url, "table": "people", "join": {"who": "id"}}
     found = impacts(project, attributes=attributes | {"valid_from": "since"})
     assert found == [0.625, 0.625, 1.6]
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_a_huge_cell_in_a_database_is_refused(production, elsewhere):
+    production.load(LOG)
+    production.database.execute("UPDATE log SET g = repeat('x', 5000000) WHERE id = 1")
+    PEOPLE[["id"]].to_csv(production.folder / "people.csv", index=False)
+    attributes = {"path": "people.csv", "join": {"who": "id"}} if elsewhere else None
+    production.configure(attributes=attributes)
+    ran = production.run("scan", "--now", day(3).isoformat())
+    assert (ran.status, "longer than the limit" in ran.err, len(ran.err) < 400) == (2, True, True)

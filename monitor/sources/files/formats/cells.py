@@ -12,14 +12,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from monitor.core import caps
 from monitor.core.arrays import Mask
 from monitor.core.values import shortest
 from monitor.sources.files.formats.stamps import Stamp
 
 # Besides spaces: the NULs of fixed-width exports, and the byte-order marks of joined files.
 PADDING = " \t\r\n\v\f\0\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
-TOO_LONG = f"a cell is longer than the limit of {caps.CELL_BYTES:,} bytes. Shorten or remove it"
 BATCH_ROWS = 20_000
 _NUMBERS = (int, float, Decimal, np.number)
 MIXED = pa.struct({"text": pa.large_string(), "typed": pa.bool_()})  # as `from_objects` gives

@@ -15,7 +15,6 @@ from monitor.core.values import find_column
 from monitor.core.wording import listed, quoted
 from monitor.sources.files.formats.cells import (
     MIXED,
-    TOO_LONG,
     TableFile,
     as_text,
     from_objects,
@@ -69,7 +68,7 @@ class FileColumn:
         if cells.values.nbytes > caps.CELL_BYTES and cells.values.type == pa.large_string():
             sizes = pc.binary_length(cells.values)
             if (pc.max(sizes).as_py() or 0) > caps.CELL_BYTES:
-                raise cells.error(pc.index(sizes, pc.max(sizes)).as_py(), f"{TOO_LONG}.")
+                raise cells.error(pc.index(sizes, pc.max(sizes)).as_py(), f"{caps.TOO_LONG}.")
         return self._plain(cells, from_objects(_in_json(cells, keys))) if keys else cells
 
     def _inner(self, values: pa.Array, key: str) -> pa.Array:

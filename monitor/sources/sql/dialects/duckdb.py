@@ -84,7 +84,7 @@ class DuckDB(Dialect):
     def describe(self, connection: sa.Connection, relation: Relation, place: str) -> SqlTable:
         parts = re.findall(r'"((?:[^"]|"")+)"|([^.]+)', relation.table or "")
         name = ".".join('"' + (own or bare.replace('"', '""')) + '"' for own, bare in parts)
-        query = (relation.query or f"FROM {name}").strip().rstrip(";") + "\n"
+        query = (relation.query or f"FROM {name}") + "\n"
         with _blaming(place):
             rows = self._session.driver.sql(f"FROM ({query})")
         types = dict(zip(rows.columns, map(str, rows.types), strict=True))

@@ -2,12 +2,14 @@
 
 import json
 import re
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
+import psycopg2
 import sqlalchemy as sa
 from psycopg2 import errorcodes
 from sqlalchemy.dialects.postgresql import BIT, JSONB, array
@@ -15,12 +17,16 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.sql import quoted_name
 
 from monitor.config.source import Relation
+from monitor.core import caps
 from monitor.core.errors import InputError
 from monitor.core.postgres import postgres_engine, postgres_failure, postgres_url, set_local
 from monitor.core.wording import listed, quoted, suggestion
 from monitor.sources.sql.dialect import Expression, Index, SqlTable, SqlType, as_text
 from monitor.sources.sql.relations import as_subquery, unique_columns
 from monitor.sources.sql.standard import WHOLE_PART, Folding
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _LONGEST_TIMEOUT = 2**31 - 1  # milliseconds
 _NEVER = datetime(1900, 1, 1, tzinfo=UTC)
@@ -69,6 +75,11 @@ _NO_DEADLINES = sa.text("""
     FROM unnest(ARRAY['idle_in_transaction_session_timeout', 'transaction_timeout']) name
     WHERE current_setting(name, true) <> '0'
 """)
+# Under the default of 4 MB, a join of a million rows goes through the server's disk.
+_ROOM_TO_JOIN = sa.text("""
+    SELECT set_config(name, '32MB', true) FROM pg_settings
+    WHERE name = 'work_mem' AND setting = boot_val AND source = 'default'
+""")
 _COLLATIONS = sa.text("""
     SELECT collname FROM pg_collation WHERE oid IN (to_regcollation(:one), to_regcollation(:other))
     ORDER BY collisdeterministic, oid = to_regcollation(:other) DESC
@@ -92,7 +103,7 @@ class Postgres(Folding):
 
     @contextmanager
     def connect(self, url: str, place: str, timeout: timedelta) -> Iterator[sa.Connection]:
-        self._url = postgres_url(url, place)
+        self._url, self._place = postgres_url(url, place), place
         engine = postgres_engine(
             self._url,
             isolation_level="REPEATABLE READ",
@@ -110,6 +121,7 @@ class Postgres(Folding):
                 client_connection_check_interval=sa.case((on_linux, "5s"), else_="0"),
             )
             connection.execute(_NO_DEADLINES)
+            connection.execute(_ROOM_TO_JOIN)
             self._unicode = connection.scalar(_UNICODE)
             self.has_loose_collations = bool(connection.scalar(_LOOSE))
             yield connection
@@ -272,6 +284,37 @@ class Postgres(Folding):
     def streaming(self, connection: sa.Connection, query: sa.Select[Any]) -> sa.Result[Any]:
         set_local(connection, cursor_tuple_fraction="1")  # plan for every row, not the first few
         return super().streaming(connection, query)
+
+    def batches(self, connection: sa.Connection, query: sa.Select[Any]) -> Iterator["pa.Table"]:
+        """By COPY, which is several times as fast as a cursor. It goes to a file with no name."""
+        import pyarrow as pa
+        from pyarrow import csv
+
+        names = list(query.selected_columns.keys())
+        compiled = query.compile(connection, compile_kwargs={"render_postcompile": True})
+        as_written = csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.large_string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            quoted_strings_can_be_null=False,
+        )
+        cursor: Any = connection.connection.cursor()
+        with closing(cursor), tempfile.TemporaryFile() as file:
+            try:
+                statement = cursor.mogrify(
+                    f"COPY ({compiled}) TO STDOUT (FORMAT csv)", compiled.params
+                )
+                cursor.copy_expert(statement, file)
+            except psycopg2.Error as error:
+                raise DBAPIError(None, None, error) from None
+            if file.tell():
+                file.seek(0)
+                blocks = csv.ReadOptions(column_names=names, block_size=1 << 21, use_threads=False)
+                lines = csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False)
+                try:
+                    yield from map(pa.table, csv.open_csv(file, blocks, lines, as_written))
+                except pa.ArrowInvalid:  # a row that is longer than a block
+                    raise InputError(f"{self._place}: {caps.TOO_LONG}.") from None
 
     def index_advice(
         self, connection: sa.Connection, table: SqlTable, columns: Sequence[str]
