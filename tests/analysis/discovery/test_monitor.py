@@ -68,6 +68,7 @@ def test_a_monitor_needs_no_facets_and_its_findings_never_page(project, loans):
     assert "has no facets" in project.run("proxies", "--monitor", "loans").err
     assert project.gauge("last_success_timestamp_seconds", monitor="loans")
     before = project.dump()["revision"]
+    (project.folder / "log.csv").touch()  # as a file that is unchanged isn't read again
     summary = project.scan(day(2, 23))
     assert (summary["rows_read"] > 0, project.dump()["revision"]) == (True, before)
     assert not any(str(own) in str(before) for own in pocket(loans)["id"])

@@ -4,12 +4,11 @@ import json
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
-import psycopg2
 import sqlalchemy as sa
 from psycopg2 import errorcodes
 from sqlalchemy.dialects.postgresql import BIT, JSONB, array
@@ -109,6 +108,7 @@ class Postgres(Folding):
             isolation_level="REPEATABLE READ",
             execution_options={"postgresql_readonly": True},
         )
+        sa.event.listen(engine, "do_execute", _copy_if_asked)
         on_linux = sa.func.version().contains("linux")
         with self._blaming(place), engine.connect() as connection:
             set_local(
@@ -291,22 +291,14 @@ class Postgres(Folding):
         from pyarrow import csv
 
         names = list(query.selected_columns.keys())
-        compiled = query.compile(connection, compile_kwargs={"render_postcompile": True})
         as_written = csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.large_string()),
             null_values=[""],
             strings_can_be_null=True,
             quoted_strings_can_be_null=False,
         )
-        cursor: Any = connection.connection.cursor()
-        with closing(cursor), tempfile.TemporaryFile() as file:
-            try:
-                statement = cursor.mogrify(
-                    f"COPY ({compiled}) TO STDOUT (FORMAT csv)", compiled.params
-                )
-                cursor.copy_expert(statement, file)
-            except psycopg2.Error as error:
-                raise DBAPIError(None, None, error) from None
+        with tempfile.TemporaryFile() as file:
+            connection.execute(query.execution_options(copy_to=file))
             if file.tell():
                 file.seek(0)
                 blocks = csv.ReadOptions(column_names=names, block_size=1 << 21, use_threads=False)
@@ -332,6 +324,13 @@ class Postgres(Folding):
             "Indexing a partitioned table blocks writes, so choose a quiet time. "
             f"Run: CREATE INDEX ON {target};"
         )
+
+
+def _copy_if_asked(cursor: Any, statement: str, parameters: Any, context: Any) -> bool:
+    if file := context.execution_options.get("copy_to"):
+        copy = cursor.mogrify(f"COPY ({statement}) TO STDOUT (FORMAT csv)", parameters)
+        cursor.copy_expert(copy, file)
+    return bool(file)
 
 
 @contextmanager
