@@ -68,7 +68,8 @@ def test_rows_that_arrive_during_a_scan_are_counted_rightly_or_not_at_all(source
     with source.snapshot(attributes=attributes, facets={"g": facet}) as snapshot:
         sa.event.listen(snapshot.connection, "before_cursor_execute", before)
         (cube,) = CubeReader(snapshot.plan).read(snapshot, [FIRST])
-        there = 1 if source.engine in ("postgres", "mariadb", "mysql") else len(arrived)
+        # Spark has no snapshots, but it lists a Parquet table's files once a session.
+        there = 1 if source.engine in ("postgres", "mariadb", "mysql", "spark") else len(arrived)
         assert (len(arrived) > 1, +Counter(sizes(cube))) == (True, {"a": there})
 
 
