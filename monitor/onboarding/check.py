@@ -21,7 +21,9 @@ from monitor.onboarding.recount import recount
 from monitor.scan.baseline import read_baseline_file
 from monitor.sources import open_snapshot
 from monitor.sources.counting import CubeReader
+from monitor.sources.plan import LOG
 from monitor.sources.snapshot import Snapshot
+from monitor.sources.sql.dialects import dialect_for
 from monitor.sources.verify import nobody_left, unknown_notes, verify_values
 from monitor.store.connection import Store
 from monitor.store.schema import VERSIONS
@@ -116,7 +118,8 @@ def check_monitor(monitor: Monitor) -> Iterator[CheckNote]:
             yield from repeating_people(monitor, snapshot, window, first)
             topic = "keys"
             advice = [CheckNote("warning", topic, message) for message in snapshot.advice(window)]
-            indexed = "" if monitor.source.path else ", and time and join columns are indexed"
+            indexes = monitor.source.url and dialect_for(monitor.url_of(LOG)).has_indexes
+            indexed = ", and time and join columns are indexed" if indexes else ""
             yield from advice or [CheckNote("ok", topic, f"Ids are unique{indexed}.")]
         topic = "alerts"
         yield from _limits(monitor)

@@ -15,6 +15,7 @@ from monitor.core.values import parse_number
 from monitor.core.windows import Window
 from monitor.sources.embedded.workspace import Copy, Workspace
 from monitor.sources.plan import LOG
+from monitor.sources.snapshot import WHOLE_NUMBER
 from monitor.sources.sql.dialect import Dialect, Expression, SqlTable, SqlType, as_text, reading
 from monitor.sources.sql.expressions import NUMERIC, TEMPORAL, Column
 from monitor.sources.sql.snapshot import SqlSnapshot
@@ -69,21 +70,20 @@ def copy_matches(
 
 
 def _keys(log: SqlSnapshot, relation: str, windows: Sequence[Window]) -> Iterator[Sequence[str]]:
-    population, plan = log.population, log.plan
+    population = log.population
     rows = population.rows(windows)
-    own = (population.columns.of(population.log, rows, c) for c, _ in plan.joins[relation].keys)
-    keys = [column.key(plan.spec.no_value) for column in own]
-    given = [key.is_not(None) for key in keys]
-    found = sa.select(*(key.label(None) for key in keys)).distinct()
-    distinct = found.where(population.timeline.within(rows, windows), *given).subquery()
+    keys = [rows.c[own].label(None) for own, _ in log.plan.joins[relation].keys]
+    found = sa.select(*keys).where(population.timeline.within(rows, windows)).distinct()
+    distinct = found.where(*(key.is_not(None) for key in keys)).subquery()
     yield from log.connection.execute(sa.select(*map(as_text, distinct.c)).order_by(*distinct.c))
 
 
 def _is_one_of(column: Column, keys: set[str]) -> Expression:
     """In the column's own type, so that its index serves. A key of another shape is nobody's."""
-    typed: list[Any] = list(keys)
+    keys = keys | {re.sub(WHOLE_NUMBER, r"\1", key.strip()) for key in keys}
+    typed: list[Any] = sorted(keys)
     if column.kind == "integer":
-        typed = [int(key) for key in keys if re.match(r"-?(0|[1-9][0-9]{0,18})$", key)]
+        typed = [int(key) for key in keys if re.fullmatch("-?(0|[1-9][0-9]{0,18})", key)]
     elif column.kind in NUMERIC:
         typed = [Decimal(key) for key in keys if abs(parse_number(key)) >= 0]
     elif column.kind == "uuid":

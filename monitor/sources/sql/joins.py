@@ -198,9 +198,10 @@ def _agreed(dialect: Dialect, field: Field, rows: sa.Subquery) -> Expression:
         return sa.case((sa.func.min(value) == sa.func.max(value), sa.func.min(value)))
     folded: Expression = rows.c[f"{field.name}_meaning"]
     text = dialect.bytewise(as_text(value))
+    least: Expression = sa.func.min(text)
     if not (field.bands or field.digits):
-        stated = folded.not_in(sorted(field.no_value))
-        folded, text = sa.case((stated, folded)), sa.case((stated, dialect.trimmed(text)))
-    return sa.case(
-        (sa.func.min(folded) != sa.func.max(folded), CONFLICTING), else_=sa.func.min(text)
-    )
+        stated, text = folded.not_in(sorted(field.no_value)), dialect.trimmed(text)
+        folded = sa.case((stated, folded))
+        # A word such as NULL is kept if it is all there is, as it is where no key repeats.
+        least = sa.func.coalesce(sa.func.min(sa.case((stated, text))), sa.func.min(text))
+    return sa.case((sa.func.min(folded) != sa.func.max(folded), CONFLICTING), else_=least)

@@ -105,3 +105,19 @@ def test_a_huge_cell_in_a_database_is_refused(production, elsewhere):
     production.configure(attributes=attributes)
     ran = production.run("scan", "--now", day(3).isoformat())
     assert (ran.status, "longer than the limit" in ran.err, len(ran.err) < 400) == (2, True, True)
+
+
+def test_the_first_duplicate_of_a_key_is_no_loss_of_those_whose_group_is_a_missing_word(project):
+    project.load(LOG.drop(columns="g"))
+    project.load(PEOPLE.assign(g=PEOPLE.g.mask(PEOPLE.id % 3 == 0, "NULL")), "people")
+    impacts(project, attributes=project.at("people") | {"join": {"who": "id"}})
+    project.load(PEOPLE[:1], "people")
+    summary = project.scan(6)
+    assert (summary["held_windows"], summary["revised_windows"]) == (0, 0)
+
+
+def test_keys_that_are_padded_alike_meet(production, compliance):
+    production.load(LOG.drop(columns="g").assign(who=LOG.who.astype(str) + " "))
+    compliance.load("people", PEOPLE.assign(id=PEOPLE.id.astype(str) + " "))
+    attributes = {"url": compliance.url, "table": "people", "join": {"who": "id"}}
+    assert impacts(production, attributes=attributes) == [0.625] * 3
