@@ -1,7 +1,6 @@
 """Windows: half-open spans of calendar time, or runs of rows between two stored positions."""
 
 import calendar
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -36,10 +35,6 @@ class Window:
     end: datetime
     after: Cursor | None = None
     through: Cursor | None = None
-
-
-def span_of(windows: Sequence[Window]) -> tuple[datetime, datetime]:
-    return min(own.start for own in windows), max(own.end for own in windows)
 
 
 @dataclass(frozen=True)

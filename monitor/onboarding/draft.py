@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -100,18 +101,25 @@ def document(
         f"  limits: {limits}",
     ]
     if models is None:
-        lines = ["monitors:", f"  - name: {_monitor_name(stem)}", *(f"    {own}" for own in keys)]
+        lines = [
+            "monitors:",
+            f"  - name: {scalar(_monitor_name(stem))}",
+            *(f"    {own}" for own in keys),
+        ]
         return "\n".join([*head, *lines]) + "\n"
     lines = ["defaults:", *(f"  {own}" for own in keys)]
     lines += ["monitors:  # one for each model in the rows that were looked at"]
+    uses = Counter[str]()
     for model in sorted(models.values):
+        uses[name := _monitor_name(model)] += 1
+        name += f".{uses[name]}" if uses[name] > 1 else ""
         source = f"{{where: {{{_name(models)}: {flow_list([model])}}}}}"
-        lines += [f"  - {{name: {_monitor_name(model)}, source: {source}}}"]
+        lines += [f"  - {{name: {scalar(name)}, source: {source}}}"]
     return "\n".join([*head, *lines]) + "\n"
 
 
 def _monitor_name(stem: str) -> str:
-    return scalar(re.sub(r"\W+", "_", stem).strip("_").lower() or "decisions")
+    return re.sub(r"\W+", "_", stem).strip("_").lower() or "decisions"
 
 
 def scalar(text: str) -> str:
@@ -120,7 +128,8 @@ def scalar(text: str) -> str:
 
 
 def flow_list(values: Iterable[str]) -> str:
-    return f"[{', '.join(map(scalar, values))}]"
+    """Of the data's own values, in which ${...} is no variable."""
+    return f"[{', '.join(scalar(own.replace('${', '$${')) for own in values)}]"
 
 
 def _name(column: ColumnProfile | None) -> str:

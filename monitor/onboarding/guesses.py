@@ -21,7 +21,9 @@ _TIME = "time|timestamp|date"
 _ROW_ID = "(prediction|decision|application|request|inference|event|trace) id"
 _VERSION = re.compile(r"\d+|(.*[ _-])?(v\d+|v?\d+(\.\d+)+)")
 _NOT_LIVE = "shadow|test|dry run|replay|staging"
+_NOT_LIVE_FLAG = f"^({_NOT_LIVE})( mode| traffic)?$|is ({_NOT_LIVE})$|shadow$"
 _YES, _NO = {"1", "t", "y", "yes"}, {"0", "f", "n", "no"}
+_MOSTLY_ONCE = 1.25  # rows for each value
 _JOINS_TRIED = 12
 
 
@@ -52,7 +54,10 @@ def id_column(profile: Profile) -> ColumnProfile | None:
 
 def is_retried(key: ColumnProfile | None) -> bool:
     """Whether it is named as one decision's id, and yet repeats."""
-    return key is not None and key.repeats > 1 and bool(named([key], "^id$", _ROW_ID))
+    if key is None or key.repeats <= 1:
+        return False
+    # A plain id that repeats a lot is more likely a person's.
+    return bool(named([key], _ROW_ID) or (named([key], "^id$") and key.repeats < _MOSTLY_ONCE))
 
 
 def model_column(log: Profile) -> ColumnProfile | None:
@@ -66,15 +71,11 @@ def shadow_values(log: Profile) -> dict[str, list[str]]:
     found = {}
     for column in log.columns:
         folded = {fold(value): value for value in column.values}
-        if folded.keys() <= _YES | _NO and named(
-            [column], f"^(is )?({_NOT_LIVE})( mode| traffic)?$| is ({_NOT_LIVE})$| shadow$"
-        ):
+        if folded.keys() <= _YES | _NO and named([column], _NOT_LIVE_FLAG):
             marks = [value for key, value in folded.items() if key in _YES]
-        else:
-            marks = [
-                value for key, value in folded.items() if re.fullmatch(_NOT_LIVE, words_of(key))
-            ]
-            marks = marks if named([column], "mode|traffic|env|environment|role|type|stage") else []
+        else:  # in most columns, a word such as "test" can be a real decision's
+            words = _NOT_LIVE if named([column], "traffic|env|environment") else "shadow|dry run"
+            marks = [value for key, value in folded.items() if re.fullmatch(words, words_of(key))]
         if marks:
             found[column.name] = marks
     return found

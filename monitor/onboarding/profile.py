@@ -33,7 +33,7 @@ _KEYS = 1_000_000  # far more, as a person's rows may lie far apart
 _KEYS_SENT = 5_000  # from one place to another, to see whether they meet
 _FEW, _MOST_MODELS = 20, 200
 _PAYLOADS, _MOST_FIELDS = 200, 60
-_UNITS = {10: "s", 13: "ms", 16: "us", 19: "ns"}  # by the digits of a time since 2001
+_UNITS = {10: "s", 13: "ms", 16: "us", 19: "ns"}  # by the digits of a time from 2001 to 2033
 _NOTHING = NO_VALUE - MAY_BE_A_GROUP
 _TIMEOUT = timedelta(minutes=1)
 _NUMBER_LIKE = re.compile(r"[-+\d.,eE ]+")
@@ -75,7 +75,7 @@ def _column(name: str, kind: ColumnType, commonest_first: Sequence[str]) -> Colu
     values = [
         spellings[key] for key in dict.fromkeys(map(fold, commonest_first)) if key not in _NOTHING
     ]
-    wholes = [re.fullmatch(r"([12]\d+)(\.\d+)?", value) for value in values]
+    wholes = [re.fullmatch(r"(1\d+)(\.\d+)?", value) for value in values]
     digits = median_low([len(own[1]) if own else 0 for own in wholes] or [0])
     few = values if len(commonest_first) <= _most(name) else ()
     return ColumnProfile(name, kind, few, blank=not values, time_unit=_UNITS.get(digits))

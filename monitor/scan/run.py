@@ -28,7 +28,7 @@ from monitor.scan.due import (
 )
 from monitor.scan.judge import LastJudged, judge
 from monitor.scan.observe import Progress, keep, observe
-from monitor.scan.unchanged import Versions
+from monitor.scan.unchanged import FileVersions
 from monitor.sources import open_snapshot
 from monitor.store.connection import Store
 from monitor.store.history import StoredBaseline
@@ -172,8 +172,7 @@ class Scan:
 
     def read_and_judge(self, restate: Restatement | None) -> Summary:
         monitor = self._monitor
-        settings = [self._windowing.fingerprint, self._extraction.fingerprint]
-        versions = Versions(self.transaction, monitor, settings, afresh=bool(restate))
+        versions = FileVersions(self.transaction, monitor, afresh=bool(restate))
         due, observations, complete_until = self._read(restate, versions)
         summary = Summary(monitor.name, len(observations), pending_rows=due.pending_rows)
         if not observations and not (self.windows and self.windows.last()):
@@ -206,7 +205,7 @@ class Scan:
         )
 
     def _read(
-        self, restate: Restatement | None, versions: Versions
+        self, restate: Restatement | None, versions: FileVersions
     ) -> tuple[Due, list[Observation], datetime]:
         monitor, windows, extraction = self._monitor, self.windows, self._extraction.fingerprint
         due = Due(self._series.anchor if self._series else None)

@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from operator import add
 
 from monitor.core import caps
@@ -56,7 +56,7 @@ class CubeReader:
         self._axes = Axes(plan)
         self._parts = spec.all_facets or {NO_FACET: ()}
         self._columns = {f: [plan.facets[p].name for p in ps] for f, ps in self._parts.items()}
-        self._group = cache(self._find_group)
+        self._group = cache(partial(_find_group, self._groups, self._parts))
         self._first_facet = next(iter(self._parts))
 
     def read(
@@ -138,14 +138,6 @@ class CubeReader:
                 margin[group, value][index] += weight or n
         return [self._cube(*window) for window in zip(cells, notes, sums, logged, strict=True)]
 
-    def _find_group(self, facet: str, *raw: str | None) -> tuple[str | None, str | None]:
-        """As `group_reader` does. An intersection is unknown where any of its parts is."""
-        found = [self._groups[p](value) for p, value in zip(self._parts[facet], raw, strict=True)]
-        if len(found) == 1:
-            return found[0]
-        known = [group for group, _ in found if group is not None]
-        return crossed(known) if len(known) == len(found) else None, None
-
     def _note(
         self,
         facet: str,
@@ -209,6 +201,20 @@ class CubeReader:
             rows = tuple(n // row for n in logged)
             return replace(_in_people(cube, row, row * PERSON_UNIT), unweighted=rows)
         return _in_people(cube, row, row) if self.plan.inferred else cube
+
+
+def _find_group(
+    readers: Mapping[str, Callable[[str | None], tuple[str | None, str | None]]],
+    parts: Mapping[str, Sequence[str]],
+    facet: str,
+    *raw: str | None,
+) -> tuple[str | None, str | None]:
+    """As `group_reader` does. An intersection is unknown where any of its parts is."""
+    found = [readers[part](value) for part, value in zip(parts[facet], raw, strict=True)]
+    if len(found) == 1:
+        return found[0]
+    known = [group for group, _ in found if group is not None]
+    return crossed(known) if len(known) == len(found) else None, None
 
 
 def _in_people(cube: Cube, row: int, person: int) -> Cube:

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import product
 
 from monitor.config import Monitor
-from monitor.config.source import SideTable
+from monitor.config.source import SideTable, Source
 from monitor.core.cube import (
     CROSS,
     DECISIONS,
@@ -137,6 +137,12 @@ class Plan:
     person: Field | None = None
     count: Field | None = None
     filters: tuple[Filter, ...] = ()
+    tie_breakers: tuple[str, ...] = ()  # columns that choose among rows with one id and one time
+
+    @property
+    def source(self) -> Source | None:
+        """The settings of a log. A table has none."""
+        return self.spec.source if isinstance(self.spec, Monitor) else None
 
     @property
     def conditions(self) -> list[Filter]:
@@ -229,6 +235,7 @@ class Plan:
         """All that is read of one relation, by dotted name."""
         named = [self.time_of(relation), *self.keys_of(relation)]
         named += [column for field in self.fields_of(relation) for column in field.columns]
+        named += self.tie_breakers if relation == LOG else ()
         return list(dict.fromkeys(filter(None, named)))
 
     @cached_property
@@ -407,6 +414,9 @@ def make_plan(spec: Spec, schemas: Mapping[str, Schema], digits: int = STORED_DI
         _check_key_unstored(plan)
     _add_features(plan, columns)
     _add_inferences(plan, columns, discovers=bool(log and log.discover))
+    if log and log.source.dedupe:
+        others = (name for name in plan.columns_of(LOG) if name not in (plan.time, plan.id))
+        plan = replace(plan, tie_breakers=tuple(others))
     return plan
 
 

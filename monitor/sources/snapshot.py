@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from math import lcm
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -27,6 +27,13 @@ EARLIEST, LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(2201, 1, 1, tzinfo
 # Whole weights add up the same in any order. Every k up to 42 divides the unit, which fits 64 bits.
 PERSON_UNIT = lcm(*range(1, 43))
 REPEATS = "repeats"  # the name of k, beside a row's fields
+
+
+def span_of(windows: Sequence[Window]) -> tuple[datetime, datetime]:
+    """The first and the last time that their rows can have. A first count window has no start."""
+    starts = (EARLIEST if own.through and not own.after else own.start for own in windows)
+    ends = (own.end if own.through else own.end - timedelta.resolution for own in windows)
+    return min(starts), max(ends)
 
 
 class Tally(NamedTuple):

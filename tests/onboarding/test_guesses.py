@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from monitor.config import load_config
 from tests.scenarios.values.tables import base
 
 
@@ -103,3 +104,14 @@ def test_a_shared_log_is_drafted_as_it_is(project, postgres, elsewhere, monkeypa
 
 def test_the_versions_of_one_model_are_one_monitor(files):
     assert drafted(files, base(model=["risk-v1", "risk-v2"] * 10))["name"] == "log"
+
+
+def test_what_only_looks_like_retries_shadows_or_unix_times_is_left_alone(files):
+    log = base(assessment_type=["test", "interview"] * 10, date=2024010112).drop(columns="at")
+    source = drafted(files, log.assign(id=[n // 4 for n in range(20)]))["source"]
+    assert not source.keys() & {"dedupe", "where", "time_unit"}
+
+
+def test_any_names_of_models_give_a_file_that_loads(files):
+    drafted(files, base(sex=["f", "m"] * 10, model=["risk-a", "risk_a", "${HOME}", "null b"] * 5))
+    assert len(load_config(files.config).monitors) == 4

@@ -11,13 +11,12 @@ from typing import Any
 import pyarrow as pa
 import sqlalchemy as sa
 
-from monitor.core.values import parse_number
 from monitor.core.windows import Window
 from monitor.sources.embedded.workspace import Copy, Workspace
 from monitor.sources.plan import LOG
 from monitor.sources.snapshot import WHOLE_NUMBER
 from monitor.sources.sql.dialect import Dialect, Expression, SqlTable, SqlType, as_text, reading
-from monitor.sources.sql.expressions import NUMERIC, TEMPORAL, Column
+from monitor.sources.sql.expressions import NUMERIC, TEMPORAL, Column, integers
 from monitor.sources.sql.snapshot import SqlSnapshot
 from monitor.sources.sql.timeline import PLACED
 from monitor.sources.sql.views import with_columns
@@ -80,12 +79,13 @@ def _keys(log: SqlSnapshot, relation: str, windows: Sequence[Window]) -> Iterato
 
 def _is_one_of(column: Column, keys: set[str]) -> Expression:
     """In the column's own type, so that its index serves. A key of another shape is nobody's."""
-    keys = keys | {re.sub(WHOLE_NUMBER, r"\1", key.strip()) for key in keys}
-    typed: list[Any] = sorted(keys)
+    keys = {key for key in keys if "\0" not in key}
+    keys |= {re.sub(WHOLE_NUMBER, r"\1", key.strip()) for key in keys}
+    typed: list[Any] = sorted({*keys, *(f"{whole}.0" for whole in integers(keys))})
     if column.kind == "integer":
-        typed = [int(key) for key in keys if re.fullmatch("-?(0|[1-9][0-9]{0,18})", key)]
+        typed = integers(keys)
     elif column.kind in NUMERIC:
-        typed = [Decimal(key) for key in keys if abs(parse_number(key)) >= 0]
+        typed = [Decimal(key) for key in keys if re.fullmatch(r"-?[0-9]{1,28}(\.[0-9]{1,9})?", key)]
     elif column.kind == "uuid":
         typed = [key.lower() for key in keys if _UUID.fullmatch(key)]
     elif column.kind not in ("text", "caseless"):

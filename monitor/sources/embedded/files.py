@@ -80,7 +80,7 @@ class Files:
             return pa.array(chunk.numbers(name), from_pandas=True)
         if way == "date":
             return pa.array(chunk.dates(name), from_pandas=True)
-        per_second = getattr(self._plan.spec.rows, "per_second", None)
+        per_second = self._plan.source.per_second if self._plan.source else None
         times = chunk.times(name, per_second if self._relation == LOG else None)
         return pa.array(times, from_pandas=True).cast(pa.timestamp("us", "UTC"))
 
@@ -98,4 +98,5 @@ def _readings(plan: Plan, relation: str) -> Iterator[tuple[str, Reading]]:
 def _texts(plan: Plan, relation: str) -> set[str]:
     """The columns whose spelling matters."""
     spelled = (f for f in plan.fields_of(relation) if not f.is_number or f.born or f.lists_numbers)
-    return {*plan.keys_of(relation), *(column for field in spelled for column in field.columns)}
+    ties = plan.tie_breakers if relation == LOG else ()
+    return {*plan.keys_of(relation), *ties, *(name for own in spelled for name in own.columns)}

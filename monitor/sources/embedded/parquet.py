@@ -16,7 +16,8 @@ from monitor.sources.files.formats.cells import PADDING
 from monitor.sources.files.formats.columnar import ParquetFile
 from monitor.sources.plan import LOG, ROW_NUMBER, Plan
 from monitor.sources.sql.dialect import Expression, Reading, SqlTable, SqlType
-from monitor.sources.sql.dialects.duckdb import OUR_ERROR, stripped
+from monitor.sources.sql.dialects.duckdb import stripped
+from monitor.sources.sql.duckdb_session import OUR_ERROR
 from monitor.sources.sql.views import selecting
 
 FEWEST_ROWS = 200_000  # fewer are copied, by a reader that also verifies checksums
@@ -60,11 +61,12 @@ class InPlace:
         kinds = {name: k for name, own in stored.items() if (k := _kind(schema.field(own).type))}
         if len(kinds) < len(names) or source.options.decimal or (is_log and plan.count):
             return None
-        unix = is_log and getattr(plan.spec.rows, "time_unit", None)
+        unix = is_log and plan.source and plan.source.time_unit
         needs = [(n, _READS["number" if unix and way == "time" else way]) for n, way in readings]
         keys = [own.column for own in plan.fields_of(relation) if own.identifies or own.hashed]
         needs += [(key, ("integer", "cell")) for key in (*keys, *plan.keys_of(relation))]
-        fit = all(kinds[name] in usable for name, usable in needs)
+        spelled = {kinds[name] for own in plan.fields_of(relation) for name in own.columns}
+        fit = all(kinds[name] in usable for name, usable in needs) and "instant" not in spelled
         return cls(source.name, files, stored, kinds) if fit else None
 
     def table(self, rows_before: Callable[[int], int] | None) -> SqlTable:

@@ -25,8 +25,8 @@ class Spans:
     def __init__(self, workspace: Workspace, files: Files, plan: Plan, index: FileIndex) -> None:
         self._workspace, self._files, self._plan, self._index = workspace, files, plan, index
         self._keys = [own.key for own in files.source.files if isinstance(own, Stamp)]
-        dedupes = getattr(plan.spec.rows, "dedupe", None)
-        self._reach = getattr(plan.spec.rows, "dedupe_within") if dedupes else timedelta(0)  # noqa: B009
+        source = plan.source
+        self._reach = source.dedupe_within if source and source.dedupe else timedelta(0)
 
     def first_time(self) -> datetime | None:
         times = [own.first_wanted for own in self._spans if own.first_wanted is not None]

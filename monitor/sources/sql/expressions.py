@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import reduce
@@ -109,7 +109,7 @@ class Column:
         if self.kind in TEMPORAL and values <= NO_VALUE:
             found: Expression = sa.false()
         elif self.kind == "integer":
-            found = self.value.in_([int(own) for own in values if re.match(INTEGER_ID, own)])
+            found = self.value.in_(integers(values))
         else:
             found = self.dialect.folds_to(self.text, values)
         given = self.value.is_not(None)
@@ -195,6 +195,12 @@ class Columns:
         ways: tuple[Reading, ...] = ("number", "date")
         parsed = {way: rows.c[own] for way in ways if (own := table.read_as(name, way)) != name}
         return Column(self.dialect, rows.c[name], table.kinds[name], self.decimal, parsed)
+
+
+def integers(texts: Iterable[str]) -> list[int]:
+    """Those that spell a 64-bit integer."""
+    whole = (int(own) for own in texts if re.fullmatch("0|-?[1-9][0-9]{0,18}", own))
+    return sorted(own for own in whole if abs(own) < 2**63)
 
 
 def age_band(field: Field, born: Expression, today: Expression) -> Expression:

@@ -10,7 +10,7 @@ from monitor.sources.plan import CONFLICTING, LOG, Field, Plan
 from monitor.sources.sql.dialect import Dialect, Expression, SqlTable, as_text
 from monitor.sources.sql.expressions import TEXTUAL, Column, age_band
 from monitor.sources.sql.keys import KeyPair
-from monitor.sources.sql.population import Population
+from monitor.sources.sql.population import LogRows
 from monitor.sources.sql.timeline import Timeline
 
 KeyRanges = Mapping[str, tuple[int, int]]  # least and greatest value of the log's integer keys
@@ -18,7 +18,7 @@ KeyRanges = Mapping[str, tuple[int, int]]  # least and greatest value of the log
 
 @dataclass
 class Joiner:
-    population: Population
+    population: LogRows
     relations: Mapping[str, SqlTable]
     keys: Mapping[str, Sequence[KeyPair]]
     # Side tables are joined as they are until a total shows that some key repeats.

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import sqlalchemy as sa
 
-from monitor.config import Monitor
-from monitor.core.windows import Window, span_of
+from monitor.core.windows import Window
 from monitor.sources.plan import NO_DUPLICATES, Plan
+from monitor.sources.snapshot import span_of
 from monitor.sources.sql.dialect import Expression, SqlTable
 from monitor.sources.sql.expressions import Columns
 from monitor.sources.sql.timeline import Timeline
@@ -19,12 +19,11 @@ _DUPLICATE = "\0duplicate"
 
 
 @dataclass(frozen=True)
-class Population:
+class LogRows:
     plan: Plan
     log: SqlTable  # every row
     columns: Columns
     timeline: Timeline
-    tie_breakers: Sequence[str]  # the columns that choose among rows with one id and one time
 
     @cached_property
     def passing(self) -> SqlTable:
@@ -64,10 +63,10 @@ class Population:
 
     def _marked(self, start: datetime, end: datetime) -> sa.FromClause:
         """A row is a duplicate if a preferred one is near it. So only a span has to be read."""
-        assert isinstance(self.plan.spec, Monitor)
-        source, log, timeline = self.plan.spec.source, self.passing.rows(), self.timeline
+        assert self.plan.source
+        source, log, timeline = self.plan.source, self.passing.rows(), self.timeline
         key = self.columns.of(self.log, log, self.plan.row_id).key(self.plan.spec.no_value)
-        texts = (self.columns.of(self.log, log, name).text for name in self.tie_breakers)
+        texts = (self.columns.of(self.log, log, name).text for name in self.plan.tie_breakers)
         first, moment = source.dedupe == "first", timeline.microseconds(log)
         order = [timeline.raw(log) if first else timeline.raw(log).desc()]
         order += [sa.func.coalesce(text, "") for text in texts]

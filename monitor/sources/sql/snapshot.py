@@ -14,7 +14,7 @@ from monitor.config import Monitor
 from monitor.core.errors import BadRowError, InputError
 from monitor.core.windows import Cursor, Window
 from monitor.core.wording import period
-from monitor.sources.plan import LOG, NO_DUPLICATES, Plan, make_plan, side_tables
+from monitor.sources.plan import LOG, Plan, make_plan, side_tables
 from monitor.sources.snapshot import (
     EARLIEST,
     LATEST,
@@ -30,7 +30,7 @@ from monitor.sources.sql.dialects import dialect_for
 from monitor.sources.sql.expressions import Columns
 from monitor.sources.sql.joins import Joiner
 from monitor.sources.sql.keys import KeyPair
-from monitor.sources.sql.population import Population
+from monitor.sources.sql.population import LogRows
 from monitor.sources.sql.queries import (
     count_left_out,
     extents,
@@ -146,14 +146,12 @@ class SqlSnapshot:
         """
         self.dialect, self.connection, self._tables = dialect, connection, tables
         self._horizon, self._counting = horizon, [] if counting is None else counting
-        self._tie_breakers = [c for c in plan.columns_of(LOG) if c not in (plan.time, plan.id)]
         self._use(plan)
 
     def _use(self, plan: Plan) -> None:
         dialect, self.plan = self.dialect, plan
-        ties = self._tie_breakers if NO_DUPLICATES in plan.filters else []
         views = {
-            name: with_columns(dialect, table, [*plan.columns_of(name), *ties * (name == LOG)])
+            name: with_columns(dialect, table, plan.columns_of(name))
             for name, table in self._tables.items()
         }
         keys = {
@@ -164,9 +162,9 @@ class SqlSnapshot:
             for name, join in plan.joins.items()
             if name in views
         }
-        columns = Columns(dialect, getattr(plan.spec.rows, "decimal", None) or ".")
+        columns = Columns(dialect, (plan.source and plan.source.decimal) or ".")
         self._timeline = timeline_of(dialect, plan, views[LOG])
-        self.population = Population(plan, views[LOG], columns, self._timeline, ties)
+        self.population = LogRows(plan, views[LOG], columns, self._timeline)
         self._log = self.population.passing
         self._joiner = Joiner(self.population, views, keys)
 
@@ -250,7 +248,9 @@ class SqlSnapshot:
         """In the wrong unit every time is a placeholder, and the log would pass for empty."""
         log, spec = self._log.rows(), self.plan.spec
         timed = sa.select(sa.literal(1)).where(self._timeline.raw(log).is_not(None)).limit(1)
-        if (unit := getattr(spec.rows, "time_unit", None)) and self.connection.scalar(timed):
+        if (unit := self.plan.source and self.plan.source.time_unit) and self.connection.scalar(
+            timed
+        ):
             raise InputError(
                 f"{spec.place('source', 'time_unit')} is {unit}, but then no time in "
                 f"{self._log.label}.{self.plan.time} is from 1971 to {LATEST.year - 1}. A time has "

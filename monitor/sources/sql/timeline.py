@@ -237,6 +237,7 @@ class UnixTimeline(Timeline):
     def microseconds(self, log: sa.FromClause) -> Expression:
         raw, per_second = self.raw(log), self._per_second
         if self.kind != "integer":
+            raw = sa.cast(raw, sa.Numeric(30, 9)) if self.kind == "decimal" else raw  # for room
             return sa.cast(sa.func.floor(raw * (10**6 / per_second)), sa.BigInteger)
         whole = sa.cast(raw, sa.BigInteger)
         return whole // 1000 if per_second > 10**6 else whole * (10**6 // per_second)

@@ -155,3 +155,21 @@ def test_a_day_of_a_shared_log_reads_only_its_partition_through_the_index(produc
     assert len(found) >= 3, json.dumps(plans)
     assert {scan["Relation Name"] for scan in found} == {"february"}
     assert max(s["Actual Rows"] + s.get("Rows Removed by Filter", 0) for s in found) < 1300
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_two_rows_with_one_id_and_one_time_the_values_decide(project, order):
+    log = decisions(COUNTS).assign(decision=lambda rows: 0.2 + 0.6 * rows.decision)
+    project.load(pd.concat([log, log[log.g == "d"].assign(decision=0.9)][::order]))
+    decision = {"column": "decision", "favorable": ">= 0.5"}
+    project.configure(source={"dedupe": "first"}, decision=decision)
+    project.scan(1)
+    assert project.result("DI")["value"] == 0.625
+
+
+def test_where_takes_a_number_of_nineteen_digits(production):
+    production.load(decisions(COUNTS, model=1))
+    production.load(decisions({"d": (0, 9)}, model=1234567890123456789, first_id=99))
+    production.configure(source={"where": {"model": {"not": [1234567890123456789]}}})
+    production.scan(1)
+    assert production.result("DI")["value"] == 0.625

@@ -121,3 +121,13 @@ def test_keys_that_are_padded_alike_meet(production, compliance):
     compliance.load("people", PEOPLE.assign(id=PEOPLE.id.astype(str) + " "))
     attributes = {"url": compliance.url, "table": "people", "join": {"who": "id"}}
     assert impacts(production, attributes=attributes) == [0.625] * 3
+
+
+@pytest.mark.parametrize("kind", ["text", "numeric"])
+def test_a_key_meets_its_float_and_an_odd_one_meets_nobody(files, compliance, kind):
+    log = LOG.drop(columns="g").astype({"who": str})
+    files.load(pd.concat([log, log[:2].assign(who=["a\0b", "1e-999999"], id=[-1, -2])]))
+    compliance.load("people", PEOPLE.assign(id=PEOPLE.id.astype(str) + ".0"))
+    compliance.execute(f"ALTER TABLE people ALTER id TYPE {kind} USING id::{kind}")
+    attributes = {"url": compliance.url, "table": "people", "join": {"who": "id"}}
+    assert impacts(files, attributes=attributes) == [0.625] * 3

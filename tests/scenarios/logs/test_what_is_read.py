@@ -87,3 +87,33 @@ def test_rows_with_no_id_are_numbered_as_in_a_scan_of_all_the_files(files):
         files.scan(number + 1, "-m", "stepwise")
     files.scan(3, "-m", "whole")
     assert pairs("stepwise") == pairs("whole")
+
+
+def test_the_first_count_window_takes_in_rows_from_before_its_start(project):
+    name = "log" if project.database else "log1"
+    source = {"dedupe": "first"} | ({} if project.database else {"path": "log*.csv"})
+    project.load(decisions(COUNTS, on=9), name)
+    project.configure(source=source, window={"rows": 20})
+    project.scan(10)
+    project.load(decisions({"d": (10, 10)}, on=0), name.replace("1", "2"))
+    project.scan(12)
+    assert impacts(project) == pytest.approx([0.75 / 0.8])
+
+
+def test_counts_from_another_source_are_not_taken_for_those_of_the_files(daily, database):
+    database.load("log", pd.concat(decisions({"a": (5, 10), "d": (5, 10)}, on=n) for n in range(3)))
+    daily.configure(source={"url": database.url, "query": "SELECT * FROM log"})
+    daily.scan(3)
+    daily.configure(source={"path": "day*.csv"})
+    daily.scan(3)
+    assert impacts(daily) == [0.625] * 3
+
+
+def test_a_column_that_leaves_the_attributes_is_found_in_the_log(files):
+    files.load(log := decisions(COUNTS))
+    files.load(log[["id", "g"]], "people")
+    files.configure(attributes={"path": "people.csv", "join": {"id": "id"}})
+    files.scan(1)
+    log[["id"]].to_csv(files.folder / "people.csv")
+    files.scan(2)
+    assert impacts(files) == [0.625]

@@ -1,5 +1,6 @@
 """Files that are too large to hold: Parquet read in place, and others through a spool."""
 
+import gc
 import os
 import tempfile
 from functools import partial
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import monitor
 from monitor.sources.embedded import parquet, workspace
 from tests.project import day
 
@@ -110,3 +112,13 @@ def test_a_huge_cell_is_refused_and_not_shown(files, name, in_place):
     files.configure(source={"path": name})
     ran = files.run("scan", "--now", day(1).isoformat())
     assert (ran.status, "longer than the limit" in ran.err, len(ran.err) < 400) == (2, True, True)
+
+
+def test_an_audit_leaves_no_database_open(log, monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    gc.disable()
+    try:
+        monitor.audit(log, decision="paid", favorable=True, facets=["g"])
+        assert list(tmp_path.iterdir()) == []
+    finally:
+        gc.enable()

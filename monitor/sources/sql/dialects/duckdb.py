@@ -1,27 +1,18 @@
 """DuckDB, in this process: for its own database files, and as the engine that counts files."""
 
-import os
 import re
-import tempfile
-import threading
-import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import timedelta
-from functools import partial
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-import duckdb
 import pyarrow as pa
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql.base import PGCompiler, PGDialect
 
 from monitor.config.source import Relation
-from monitor.core.errors import BadRowError, BiasmonError, InputError
-from monitor.core.values import fold
+from monitor.core.errors import InputError
 from monitor.sources.sql.dialect import (
     ROWS_A_FETCH,
     Dialect,
@@ -30,9 +21,8 @@ from monitor.sources.sql.dialect import (
     SqlType,
     as_text,
 )
-
-MEMORY_VARIABLE = "BIASMON_DUCKDB_MEMORY"
-OUR_ERROR = "biasmon: "  # starts the text of an error() that is fit to show
+from monitor.sources.sql.duckdb_session import FOLD, NFKC, Session, blaming
+from monitor.sources.sql.relations import as_subquery, name_parts
 
 _KINDS: dict[str, SqlType] = {
     "(TINY|SMALL|BIG)INT|U?INTEGER|U(TINY|SMALL)INT": "integer",
@@ -70,26 +60,24 @@ class DuckDB(Dialect):
 
     def in_memory(self, place: str, timeout: timedelta | None = None) -> sa.Connection:
         """An empty database. What outgrows its memory goes to a private folder, until it closes."""
-        session = self._session = _Session(place, timeout)
-        engine = sa.create_engine(f"{_Sql.name}://", creator=lambda: session, poolclass=sa.NullPool)
-        return engine.connect()
+        self._session = Session(place, timeout)
+        return self._session.connect()
 
     def create(self, table: str, schema: pa.Schema) -> None:
         self._session.driver.from_arrow(schema.empty_table()).create(table)
 
     def insert(self, table: str, rows: pa.Table) -> None:
-        with _blaming(self._session.place):
+        with blaming(self._session.place):
             self._session.driver.from_arrow(rows).insert_into(table)
 
     def describe(self, connection: sa.Connection, relation: Relation, place: str) -> SqlTable:
-        parts = re.findall(r'"((?:[^"]|"")+)"|([^.]+)', relation.table or "")
-        name = ".".join('"' + (own or bare.replace('"', '""')) + '"' for own, bare in parts)
-        query = (relation.query or f"FROM {name}") + "\n"
-        with _blaming(place):
-            rows = self._session.driver.sql(f"FROM ({query})")
+        quote = connection.dialect.identifier_preparer.quote_identifier
+        query = relation.query or f"FROM {'.'.join(map(quote, name_parts(relation.table or '')))}"
+        with blaming(place):
+            rows = self._session.driver.sql(f"FROM ({query}\n)")
         types = dict(zip(rows.columns, map(str, rows.types), strict=True))
         columns: list[Any] = [sa.column(sa.quoted_name(own, True)) for own in types]
-        text = sa.text(query.replace(":", r"\:")).columns(*columns)
+        text = as_subquery(query).columns(*columns)
         kinds = {column: kind_of(own) for column, own in types.items()}
         return SqlTable(relation.table or "query", text, kinds, None, types=types)
 
@@ -103,12 +91,12 @@ class DuckDB(Dialect):
         return stripped(text, " \t\n\r\f\v")
 
     def normalized(self, text: Expression) -> Expression:
-        return sa.case((sa.func.strlen(text) == sa.func.length(text), text), else_=_NFKC(text))
+        return sa.case((sa.func.strlen(text) == sa.func.length(text), text), else_=NFKC(text))
 
     def folded(self, text: Expression) -> Expression:
         lower = sa.func.lower(text)
         plain = sa.func.regexp_full_match(text, _WORDS) & lower.not_in(["true", "false"])
-        return self.bytewise(sa.case((plain, lower), else_=_FOLD(text)))
+        return self.bytewise(sa.case((plain, lower), else_=FOLD(text)))
 
     def replaced(self, text: Expression, regex: str, new: str) -> Expression:
         return sa.func.regexp_replace(text, regex, new, "g")
@@ -150,7 +138,7 @@ class DuckDB(Dialect):
             yield run["values"], [_as_list(column) for column in own.columns[1:]]
 
     def batches(self, connection: sa.Connection, query: sa.Select[Any]) -> Iterator[pa.Table]:
-        with _blaming(self._session.place):
+        with blaming(self._session.place):
             rows = self._session.driver.sql(str(query.compile(connection)))
             yield from map(pa.table, rows.to_arrow_reader(ROWS_A_FETCH))
 
@@ -167,164 +155,3 @@ def kind_of(name: str) -> SqlType:
 
 def _as_list(column: pa.ChunkedArray) -> list[Any]:
     return list(column.to_numpy().tolist())
-
-
-_FOLD, _NFKC = sa.func.biasmon_fold, sa.func.biasmon_nfkc
-
-
-def _open(folder: str) -> duckdb.DuckDBPyConnection:
-    settings: dict[str, Any] = {
-        "autoinstall_known_extensions": False,
-        "autoload_known_extensions": False,
-        "enable_external_file_cache": False,
-        "python_enable_replacements": False,
-        "temp_directory": folder,
-        "memory_limit": os.environ.get(MEMORY_VARIABLE) or "128MB",
-    }
-    if MEMORY_VARIABLE not in os.environ:
-        settings["threads"] = min(os.cpu_count() or 1, 2)  # each needs its share of the memory
-    try:
-        driver = duckdb.connect(config=settings)
-    except duckdb.Error:
-        raise InputError(f"{MEMORY_VARIABLE} is not an amount of memory, such as 2GB.") from None
-    driver.execute("SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET enable_progress_bar = 0")
-    for name, rule in (("fold", fold), ("nfkc", partial(unicodedata.normalize, "NFKC"))):
-        text = driver.sqltype("VARCHAR")
-        driver.create_function(f"biasmon_{name}", _each(rule), [text], text, type="arrow")  # type: ignore[call-overload]
-    return driver
-
-
-def _each(rule: Callable[[str], str]) -> Callable[[pa.ChunkedArray], pa.Array]:
-    def apply(texts: pa.ChunkedArray) -> pa.Array:
-        coded = texts.combine_chunks().dictionary_encode()
-        return pa.array(map(rule, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
-
-    return apply
-
-
-@contextmanager
-def _blaming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except duckdb.Error as error:
-        raise _failure(error, place) from None
-
-
-def _failure(error: Exception, place: str) -> BiasmonError:
-    """Only an error that comes before any row is read is quoted."""
-    said = str(error).partition("\n\n")[0].replace("\n", " ").partition("Error: ")[2].rstrip(".")
-    if said.startswith(OUR_ERROR):
-        return InputError(f"{said.removeprefix(OUR_ERROR)}.")
-    if isinstance(error, duckdb.OutOfMemoryException):
-        return BiasmonError(
-            f"{place}: DuckDB ran out of memory, or of room in the temporary folder. Give it more "
-            f"memory, as in {MEMORY_VARIABLE}=2GB, or set TMPDIR to a larger disk."
-        )
-    if isinstance(error, duckdb.InterruptException):
-        return BiasmonError(f"{place}: a query was cancelled. Raise source.statement_timeout.")
-    if isinstance(error, duckdb.CatalogException | duckdb.BinderException | duckdb.ParserException):
-        return InputError(f"{place}: DuckDB refused a query: {said}. Mend the configuration.")
-    if isinstance(error, duckdb.IOException):
-        return BiasmonError(
-            f"{place} can't be read: {said}. DuckDB can't open a database while another program "
-            "has it open for writing. The next scan tries again."
-        )
-    return BadRowError(
-        f"{place}: DuckDB can't read a value ({type(error).__name__}). The file may be damaged; "
-        "or mend the row, or have the query test values before it casts them."
-    )
-
-
-class _Session:
-    """A DB-API connection. Rows come through Arrow, which needs no other library for zones."""
-
-    def __init__(self, place: str, timeout: timedelta | None) -> None:
-        self.place, self._seconds = place, timeout and timeout.total_seconds()
-        self._folder = tempfile.TemporaryDirectory(prefix="biasmon-")
-        self.driver = _open(self._folder.name)
-
-    def table(self, statement: str) -> pa.Table:
-        timer = threading.Timer(self._seconds or 0, self.driver.interrupt)
-        if self._seconds:
-            timer.start()
-        try:
-            with _blaming(self.place):
-                rows = self.driver.sql(statement)
-                return pa.table({}) if rows is None else rows.to_arrow_table()
-        finally:
-            timer.cancel()
-
-    def cursor(self) -> "_Cursor":
-        return _Cursor(self)
-
-    def rollback(self) -> None:
-        """No other process can write while a database is open, so there are no transactions."""
-
-    def close(self) -> None:
-        self.driver.close()
-        self._folder.cleanup()
-
-
-class _Cursor:
-    rowcount = -1
-
-    def __init__(self, session: _Session) -> None:
-        self._session = session
-
-    def execute(self, statement: str, parameters: object = None) -> None:
-        rows = self._session.table(statement)
-        self.description = [(name, None) for name in rows.column_names] or None
-        batches = ([own.to_pylist() for own in batch] for batch in rows.to_batches(ROWS_A_FETCH))
-        self._rows = chain.from_iterable(zip(*columns, strict=True) for columns in batches)
-
-    def fetchmany(self, size: int | None = None) -> list[tuple[Any, ...]]:
-        return list(islice(self._rows, size))
-
-    fetchall = fetchmany
-
-    def fetchone(self) -> tuple[Any, ...] | None:
-        return next(self._rows, None)
-
-    def close(self) -> None:
-        pass
-
-
-class _Compiler(PGCompiler):
-    def visit_bindparam(self, bindparam: Any, **options: Any) -> str:  # type: ignore[override]
-        """Values are written out, so DuckDB can skip the parts of a file that they rule out."""
-        return super().visit_bindparam(bindparam, **options | {"literal_binds": True})  # type: ignore[no-any-return, no-untyped-call]
-
-    def render_literal_value(self, value: Any, type_: Any) -> str:
-        if isinstance(value, str):
-            return "'" + value.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
-        if hasattr(value, "tzinfo"):
-            return f"TIMESTAMP{'TZ' if value.tzinfo else ''} '{value.isoformat()}'"
-        return "NULL" if value is None else f"({value!s})"
-
-    def visit_floordiv_binary(self, binary: Any, operator: Any, **options: Any) -> str:
-        return self._generate_generic_binary(binary, " // ", **options)
-
-    def visit_regexp_match_op_binary(self, binary: Any, operator: Any, **options: Any) -> str:
-        return self.process(sa.func.regexp_matches(binary.left, binary.right), **options)
-
-    def visit_not_regexp_match_op_binary(self, binary: Any, operator: Any, **options: Any) -> str:
-        return f"NOT {self.visit_regexp_match_op_binary(binary, operator, **options)}"
-
-
-class _Sql(PGDialect):
-    """DuckDB's SQL is nearly Postgres's."""
-
-    name = driver = "biasmon_duckdb"
-    statement_compiler = _Compiler
-    default_paramstyle = "qmark"
-    supports_statement_cache = False
-
-    @classmethod
-    def import_dbapi(cls) -> Any:
-        return duckdb
-
-    def initialize(self, connection: sa.Connection) -> None:
-        pass
-
-
-sa.dialects.registry.register(_Sql.name, __name__, _Sql.__name__)
