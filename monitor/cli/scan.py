@@ -75,7 +75,7 @@ def _summarise(summaries: list["Summary"], style: Format) -> None:
             yield table
         for record in records:
             if held := record["held_windows"]:
-                yield f"{record['monitor']}: {held:,} windows lost data; none was revised."
+                yield f"{record['monitor']}: {held:,} windows lost data, and keep their counts."
             if pending := record["pending_rows"]:
                 yield f"{record['monitor']}: {pending:,} rows are pending."
 

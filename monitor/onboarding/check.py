@@ -15,6 +15,7 @@ from monitor.metrics.accounts import by_condition
 from monitor.metrics.compare import compare_all
 from monitor.metrics.inferred import describe_inference, provenance
 from monitor.metrics.references import references_in
+from monitor.metrics.rows import DUPLICATES
 from monitor.onboarding.advice import late_outcomes, own_windows, repeating_people
 from monitor.onboarding.note import CheckNote
 from monitor.onboarding.recount import recount
@@ -29,6 +30,7 @@ from monitor.store.connection import Store
 from monitor.store.schema import VERSIONS
 
 _GROUPS_SHOWN = 8
+_NO_AGE = "have a birth date that can't be read, or that gives an age in no group"
 
 
 def check_store(config: Config, *, offline: bool = False) -> CheckNote:
@@ -95,6 +97,13 @@ def check_monitor(monitor: Monitor) -> Iterator[CheckNote]:
                     )
                 start = max(min(window.start, end - (window.end - window.start)), first)
                 window = replace(window, start=start, end=end)
+            if absent := snapshot.absent(window):
+                yield CheckNote(
+                    "warning",
+                    "columns",
+                    f"No recent row has a value at {listed(absent, last='or')}. Check each key's "
+                    "spelling and case.",
+                )
             reader, cube = _count(monitor, snapshot, window, first)
             if cube.rows_read and not cube.rows:
                 raise nobody_left(snapshot.plan, cube)
@@ -108,6 +117,9 @@ def check_monitor(monitor: Monitor) -> Iterator[CheckNote]:
             yield CheckNote("ok", "rows", f"Checked {cube.rows:,} rows, from {since:%Y-%m-%d} on.")
             if cube.left_out:
                 yield CheckNote("ok", "where", f"Left out: {by_condition(cube.left_out)}.")
+            if cube.left_out.get(DUPLICATES, 0) > cube.rows:
+                doubt = "Most rows repeat an id. Check that source.id names one decision."
+                yield CheckNote("warning", "where", doubt)
             yield from _decisions(reader, cube)
             topic = "joins"
             yield from _facets(monitor, reader, cube)
@@ -194,7 +206,10 @@ def _facets(monitor: Monitor, reader: CubeReader, cube: Cube) -> Iterator[CheckN
         yield from (CheckNote("warning", name, note) for note in unknown_notes(reader, cube, name))
         for kind, why in (
             (CONFLICT, "have duplicates that conflict. Remove those, or set attributes.valid_from"),
-            (UNGROUPED, "hold a value that is in no group. Add it to one"),
+            (
+                UNGROUPED,
+                _NO_AGE if field.born else "hold a value that is in no group. Add it to one",
+            ),
         ):
             if count := cube.notes[kind, name]:
                 yield CheckNote("warning", name, f"{count:,} rows count as unknown, as they {why}.")

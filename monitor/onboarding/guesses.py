@@ -37,7 +37,7 @@ def named(columns: Iterable[ColumnProfile], *words: str) -> list[ColumnProfile]:
 def time_column(log: Profile) -> ColumnProfile | None:
     columns = [column for column in log.columns if column not in birth_columns(log)]
     unix = [own for own in named(columns, f"{_TIME}|ts|at|epoch|unix") if own.time_unit]
-    times = [column for column in columns if column.kind in ("instant", "naive")] + unix
+    times = unix + [column for column in columns if column.kind in ("instant", "naive")]
     likely = named(times, r"deci\w+|predict\w*|scored", f"created|{_TIME}")
     return next(iter([*likely, *times, *named(columns, _TIME)]), None)
 

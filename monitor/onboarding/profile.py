@@ -23,7 +23,7 @@ from monitor.sources.files import frames
 from monitor.sources.files.formats import Chunk, ReadOptions, Table, open_table
 from monitor.sources.files.formats.table import CHUNK_ROWS
 from monitor.sources.people import is_key_name, rows_each
-from monitor.sources.sql.dialect import Dialect, SqlTable, SqlType, as_text
+from monitor.sources.sql.dialect import Dialect, Expression, SqlTable, SqlType, as_text
 from monitor.sources.sql.dialects import dialect_for
 from monitor.sources.sql.expressions import NUMERIC, Column
 from monitor.sources.sql.views import with_columns
@@ -116,7 +116,10 @@ def profile_table(url: str, table: str) -> Profile:
         readable = [n for n in described.kinds if n not in described.withheld] or described.kinds
         names = []
         for name in readable:
-            own = sa.select(as_text(described.rows().c[name])).limit(_PAYLOADS)
+            whole: Expression = described.rows().c[name]
+            if described.types.get(name, "").startswith("STRUCT("):
+                whole = dialect.inside(whole, "other", ())
+            own = sa.select(as_text(whole)).limit(_PAYLOADS)
             payloads = connection.scalars(own) if described.kinds[name] in ("text", "other") else ()
             names += _fields(name, filter(None, payloads)) or [name]
         view = with_columns(dialect, described, names)
@@ -157,10 +160,11 @@ def profile_file(path: Path, written_as: str) -> Profile:
     inside = [_fields(name, chunk.text(name).dropna().head(_PAYLOADS)) or [name] for name in names]
     if names != (names := tuple(name for own in inside for name in own)):
         chunk = next(table.chunks(names))
-    columns = [
-        _column(n, _kind(chunk, n), list(chunk.text(n).value_counts().index[: _most(n) + 1]))
-        for n in names
-    ]
+    texts = [{n: own.text(n).head(_ROWS) for n in names} for own in _others(table, names)]
+    commonest = {
+        n: pd.concat([chunk.text(n), *(own[n] for own in texts)]).value_counts() for n in names
+    }
+    columns = [_column(n, _kind(chunk, n), list(commonest[n].index[: _most(n) + 1])) for n in names]
     for at, name in enumerate(names):
         if is_key_name(name):
             n = _keys(table, name).value_counts()
@@ -168,6 +172,17 @@ def profile_file(path: Path, written_as: str) -> Profile:
                 columns[at], repeats=rows_each(n.sum(), len(n), max(n, default=0))
             )
     return Profile(written_as, columns, table)
+
+
+def _others(table: Table, names: Sequence[str]) -> Iterator[Chunk]:
+    """The start of the last file, and of one in each model's folder. Any may lack a column."""
+    by_model = {
+        tuple(own for own in Path(str(file)).parts if is_model_name(own.partition("=")[0])): at
+        for at, file in enumerate(table.files)
+    }
+    for position in islice(filter(None, by_model.values()), _MOST_MODELS):
+        with suppress(InputError):
+            yield from islice(table.chunks(names, position), 1)
 
 
 def _is_readable(table: Table, name: str) -> bool:

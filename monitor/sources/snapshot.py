@@ -134,6 +134,9 @@ class Snapshot(Protocol):
     def restricted(self) -> list[str]:
         """The relations of which a security policy may hide rows, by label."""
 
+    def absent(self, window: Window) -> list[str]:
+        """The log's dotted names at which none of these rows has a value."""
+
     def advice(self, window: Window) -> list[str]:
         """Warnings about keys and indexes."""
 
@@ -156,7 +159,10 @@ def key_advice(
             f"as a decision; if they are duplicates, {fix}."
         )
     if placeholders:
+        unit = plan.source and plan.source.time_unit
         yield (
             f"{placeholders:,} rows of {log} have a placeholder for {plan.time}, outside the years "
-            f"{EARLIEST.year} to {LATEST.year - 1}, so they fall in no window."
+            f"{1971 if unit else EARLIEST.year} to {LATEST.year - 1}, so they fall in no window."
+            + f" They may be in another unit than {unit}."
+            * bool(unit)
         )

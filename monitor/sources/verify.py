@@ -131,11 +131,15 @@ def _misspelled_key(
 
 
 def _holds(field: Field, seen: Counter[str]) -> str:
+    if field.born and set(seen) == {str(NOT_A_NUMBER)}:
+        return f"{field.label} holds no birth dates. Use a date, or text such as 1960-03-15."
     if field.bands:
         if set(seen) == {str(NOT_A_NUMBER)}:
             return (
                 f"{field.label} holds no numbers. In place of a rule, list its values in brackets; "
                 "or if they have decimal commas, set the decimal mark."
+                + " For birth dates, use born."
+                * field.name.startswith("facet")
             )
         return f"no number in {field.label} falls in that range. Check the column's scale."
     if len(seen) > _MOST_VALUES_SHOWN:

@@ -3,6 +3,7 @@
 import json
 from itertools import product
 
+import duckdb
 import pandas as pd
 import pytest
 import yaml
@@ -115,3 +116,17 @@ def test_what_only_looks_like_retries_shadows_or_unix_times_is_left_alone(files)
 def test_any_names_of_models_give_a_file_that_loads(files):
     drafted(files, base(sex=["f", "m"] * 10, model=["risk-a", "risk_a", "${HOME}", "null b"] * 5))
     assert len(load_config(files.config).monitors) == 4
+
+
+def test_models_are_found_in_folders_and_fields_in_structs(files):
+    log = shared_log()[0].assign(dt="2024-01-01", sex="f")
+    log["payload"] = log["payload"].map(json.loads)
+    log.to_parquet(files.folder / "log", partition_cols=["model_name", "dt"])
+    with duckdb.connect(files.folder / "log.duckdb") as database:
+        database.sql(f"FROM '{files.folder}/log/**/*.parquet'").create("log")
+    in_database = ("--url", f"duckdb:///{files.folder}/log.duckdb", "--table", "log")
+    for named in (in_database, [files.folder / "log"]):
+        draft = yaml.safe_load(files.ok("init", *named, "--force"))
+        assert [own["name"] for own in draft["monitors"]] == ["auto_loans", "cards"]
+        assert draft["defaults"]["source"]["time"] == "ts"
+        assert draft["defaults"]["decision"]["column"] == "payload.output.decision"

@@ -37,7 +37,8 @@ def copy_windows(workspace: Workspace, source: SqlSnapshot, windows: Sequence[Wi
     columns = {n: Column(dialect, log.c[n], population.log.kinds[n]) for n in plan.columns_of(LOG)}
     kind = timeline.kind if timeline.zone else "instant"
     columns[reading(plan.time, "time")] = Column(dialect, timeline.moment(log), kind)
-    columns[PLACED] = Column(dialect, timeline.index(log, windows), "integer")
+    position = dialect.element([own.position for own in windows], timeline.index(log, windows))
+    columns[PLACED] = Column(dialect, position, "integer")
     copy = _create(workspace, population.log.label, columns)
     _fill(copy, dialect, source.connection, columns, [timeline.within(log, windows)])
     return copy

@@ -234,6 +234,9 @@ class EmbeddedSnapshot:
                 labels += [own.table.label] * dialect.hides_rows(connection, own.table)
         return labels
 
+    def absent(self, window: Window) -> list[str]:
+        return self._log().absent(window)
+
     def advice(self, window: Window) -> list[str]:
         advice = self._log().advice(window)
         for name, own in self._in_databases.items():

@@ -25,7 +25,7 @@ from monitor.sources.snapshot import (
     Tally,
     key_advice,
 )
-from monitor.sources.sql.dialect import Dialect, SqlTable
+from monitor.sources.sql.dialect import Dialect, Reading, SqlTable
 from monitor.sources.sql.dialects import dialect_for
 from monitor.sources.sql.expressions import Columns
 from monitor.sources.sql.joins import Joiner
@@ -190,11 +190,34 @@ class SqlSnapshot:
         if (last := self.last_time()) is None:
             return None
         first = self._time_of_row(_ROWS_TO_CHECK, latest_first=True) or self.first_time() or last
-        return Window(0, first, last + timedelta(hours=1))
+        return Window(0, first.replace(microsecond=0), last + timedelta(hours=1))
 
     def restricted(self) -> list[str]:
         tables = self._tables.values()
         return [own.label for own in tables if self.dialect.hides_rows(self.connection, own)]
+
+    def absent(self, window: Window) -> list[str]:
+        table, log = self.population.log, self.population.log.rows()
+        if not (names := [name for name in self.plan.columns_of(LOG) if "." in name]):
+            return []
+        ways: tuple[Reading, ...] = (
+            "number",
+            "time",
+            "date",
+        )  # a file's cell may be kept only as one of these
+        held = [
+            sum(
+                (sa.func.count(log.c[table.read_as(name, way)]) for way in ways),
+                sa.func.count(log.c[name]),
+            )
+            for name in names
+        ]
+        query = sa.select(*held).where(self._timeline.within(log, [window]))
+        return [
+            n
+            for n, count in zip(names, self.connection.execute(query).one(), strict=True)
+            if not count
+        ]
 
     def advice(self, window: Window) -> list[str]:
         plan, log, label, timeline = self.plan, self._log.rows(), self._log.label, self._timeline

@@ -261,20 +261,26 @@ class UnixTimeline(Timeline):
 
 
 class Placed(Timeline):
-    """For rows that were chosen for the windows asked for, and come with their window's index."""
+    """For a copy of some windows' rows, each of which comes with its window's position."""
+
+    def within(self, log: sa.FromClause, windows: Sequence[Window]) -> Expression:
+        return log.c[PLACED].in_([window.position for window in windows])
+
+    def index(self, log: sa.FromClause, windows: Sequence[Window]) -> Expression:
+        return sa.case({own.position: at for at, own in enumerate(windows)}, value=log.c[PLACED])
+
+
+class Timeless(Timeline):
+    """For a table that is one window."""
+
+    def __init__(self) -> None:
+        self.zone = None
 
     def within(self, log: sa.FromClause, windows: Sequence[Window]) -> Expression:
         return sa.true()
 
     def index(self, log: sa.FromClause, windows: Sequence[Window]) -> Expression:
-        return log.c.get(PLACED, sa.literal(0))
-
-
-class Timeless(Placed):
-    """For a table that is one window."""
-
-    def __init__(self) -> None:
-        self.zone = None
+        return sa.literal(0)
 
 
 def timeline_of(dialect: Dialect, plan: Plan, log: SqlTable) -> Timeline:

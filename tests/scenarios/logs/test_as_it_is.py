@@ -173,3 +173,24 @@ def test_where_takes_a_number_of_nineteen_digits(production):
     production.configure(source={"where": {"model": {"not": [1234567890123456789]}}})
     production.scan(1)
     assert production.result("DI")["value"] == 0.625
+
+
+def test_check_names_a_nested_field_that_no_row_has(project):
+    project.load(decisions(COUNTS, request='{"amount": 5}'))
+    project.configure(
+        source={"where": {"request.is_tset": {"not": True}}},
+        features=["request.amont"],
+        score="request.amount",
+    )
+    (note,) = (own["message"] for own in project.json("check") if "No recent" in own["message"])
+    assert '"request.amont" or "request.is_tset".' in note
+    assert "amount" not in note
+
+
+def test_a_birth_date_is_not_moved_by_an_offset_and_zeros_are_none(project):
+    born = ["1962-01-02T00:00:00+01:00", "1962-01-01T23:00:00-05:00", "0000-00-00"]
+    project.load(decisions({"a": (3, 3)}, dob=born))
+    project.configure(facets=AGES)
+    project.scan(1)
+    found = project.result("DPPL")
+    assert (found["n_group"], found["n_reference"], found["n_unknown"]) == (1, 1, 1)

@@ -131,3 +131,20 @@ def test_a_key_meets_its_float_and_an_odd_one_meets_nobody(files, compliance, ki
     compliance.execute(f"ALTER TABLE people ALTER id TYPE {kind} USING id::{kind}")
     attributes = {"url": compliance.url, "table": "people", "join": {"who": "id"}}
     assert impacts(files, attributes=attributes) == [0.625] * 3
+
+
+def test_each_of_many_windows_keeps_its_own_rows_past_empty_ones(production):
+    """More than are sampled by one query. On day n, n % 5 + 1 of the ten in d are approved."""
+    busy = [n for n in range(2, 42) if n % 7 != 5]
+    log = pd.concat(days([n], {"a": (10, 10), "d": (n % 5 + 1, 10)}) for n in busy)
+    production.load(log.assign(who=log.id % 1_000_000).drop(columns="g"))
+    PEOPLE.to_csv(production.folder / "people.csv", index=False)
+    attributes = {"path": "people.csv", "join": {"who": "id"}}
+    production.configure(attributes=attributes, window={"every": "1d", "start": "2024-01-01"})
+    production.scan(42)
+    found = [own for own in production.results() if own["rows"]]
+    assert [own["value"] for own in found if own["metric"] == "DI"] == [
+        (n % 5 + 1) / 10 for n in busy
+    ]
+    pairs = [own["detail"]["b"] for own in found if own["metric"] == "MCNEMAR"]
+    assert pairs == [9 - n % 5 for n in busy]

@@ -170,6 +170,9 @@ def frame_table(frame: pd.DataFrame, options: ReadOptions) -> Table:
 def _open_file(path: Stamp, options: ReadOptions, expected: Collection[str]) -> TableFile:
     if program := _PROGRAMS.get(path.path.suffix.lower()):
         raise InputError(f"{path} is in {program}'s own format. Export it as CSV or Parquet.")
+    if path.path.suffix.lower() in (".duckdb", ".sqlite"):
+        url = f"{path.path.suffix.lower()[1:]}:///{path}"
+        raise InputError(f"{path} is a database. Give it as the URL {url}, with a table.")
     if is_workbook(path):
         return open_workbook(path, options, expected)
     if is_parquet(path):

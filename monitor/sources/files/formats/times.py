@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from enum import IntEnum
 
 import numpy as np
@@ -104,10 +105,13 @@ def read_unix_times(cells: ColumnChunk, per_second: int) -> np.ndarray:
 
 
 def read_dates(cells: ColumnChunk) -> np.ndarray:
-    """The cells as datetime64[D]."""
+    """The cells as datetime64[D]. A time and an offset after a date don't move it."""
     text = as_text(cells.values)
     if (short := matches(text, r"\d\d?[-/. ]+\w+[-/. ]+\d\d")).any():
         raise cells.error(int(short.argmax()), "the year has two digits. Write all four.")
+    if pa.types.is_large_string(cells.values.type):  # MySQL writes "none" as zeros
+        days = replaced(text, [(r"^(\d{4}-\d\d-\d\d)[T ].*", r"\1")])
+        cells = replace(cells, values=pc.if_else(pc.equal(days, "0000-00-00"), None, days))
     return _as_written(cells)[0].astype("datetime64[D]")
 
 

@@ -49,8 +49,8 @@ class DuckDB(Dialect):
         path = url.strip().partition(":///")[2]
         if not Path(path).is_file():
             raise InputError(
-                f"{place} names no file that exists. Write duckdb:///name.duckdb, with a fourth "
-                "slash before an absolute path."
+                f"{place} leads to {path or 'no path'}, which is no file. Write "
+                "duckdb:///name.duckdb, with a fourth slash before an absolute path."
             )
         with closing(self.in_memory(place, timeout)) as connection:
             quoted = path.replace("'", "''")
