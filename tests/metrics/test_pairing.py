@@ -109,5 +109,6 @@ def test_a_large_window_is_sampled_down_and_gives_the_same_pairs_again(project):
     project.scan(1)
     detail = project.result("MCNEMAR")["detail"]
     assert 4_900 < detail["pairs"] + detail["unmatched"] < 5_100
+    (project.folder / "log.csv").touch()  # as a file that is unchanged isn't read again
     again = project.scan(day(5))
     assert (again["rows_read"], again["revised_windows"]) == (40_000, 0)

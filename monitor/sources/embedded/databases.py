@@ -95,7 +95,7 @@ def _is_one_of(column: Column, keys: set[str]) -> Expression:
 
 
 def _create(workspace: Workspace, label: str, columns: Mapping[str, Column]) -> Copy:
-    kinds = {name: _KINDS.get(own.kind, "cell") for name, own in columns.items()}
+    kinds = {name: _KINDS.get(own.kind, "text") for name, own in columns.items()}
     decimals = [name for name, own in columns.items() if own.kind == "decimal"]
     return Copy(workspace, label, kinds | {reading(n, "number"): "double" for n in decimals})
 

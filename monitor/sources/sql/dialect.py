@@ -25,7 +25,7 @@ SqlType = Literal[
     "integer", "real", "double", "decimal", "money", "instant", "naive", "date", "text", "uuid",
     "caseless", "cell", "binary", "other",
 ]  # fmt: skip
-# A "cell" is a file's text. It may stand for anything, so 7.0 is the key 7, and 9 sorts before 10.
+# A "cell" is a file's trimmed text. It has no type, so 7.0 is the key 7, and 9 sorts before 10.
 Reading = Literal["number", "time", "date"]
 
 ROWS_A_FETCH = 50_000

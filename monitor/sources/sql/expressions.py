@@ -51,6 +51,10 @@ class Column:
         own = self.dialect.shortest(self.value) if self.kind == "decimal" else self.value
         return self.dialect.bytewise(self.dialect.spelled(own, self.kind))
 
+    @property
+    def trimmed(self) -> Expression:
+        return self.text if self.kind == "cell" else self.dialect.trimmed(self.text)
+
     def read(self, field: Field, *crossed_with: "Column") -> Expression:
         """The value to group by. It keeps its type, as casting a million rows to text is slow."""
         if field.hashed or field.identifies:
@@ -89,7 +93,7 @@ class Column:
             year, month, day = (sa.extract(part, date) for part in ("year", "month", "day"))
             believable = year.between(1, 9999)
             return sa.case((believable, sa.cast(year * 10_000 + month * 100 + day, sa.Integer)))
-        text = self.dialect.trimmed(self.text)
+        text = self.trimmed
         digits = sa.func.substr(sa.func.replace(text, "-", ""), 1, 8)
         return sa.case((self.dialect.matches(text, _ISO_DATE), sa.cast(digits, sa.Integer)))
 
@@ -97,7 +101,7 @@ class Column:
         """What a person's key, or a join's key of no common type, is compared by."""
         if self.kind in ("integer", "uuid"):
             return self.value
-        text = self.dialect.trimmed(self.text)
+        text = self.trimmed
         text = self.dialect.folded(text) if self.kind == "caseless" else text
         return sa.case(
             (text.like("%.%0"), self.dialect.replaced(text, WHOLE_NUMBER, r"\1")),

@@ -66,5 +66,5 @@ class KeyPair:
         if column.kind in _EXACT_UP_TO:
             return sa.func.abs(column.value) < _EXACT_UP_TO[column.kind]
         if column.kind in TEXTUAL:
-            return sa.func.lower(column.dialect.trimmed(column.text)).not_in(sorted(no_value))
+            return sa.func.lower(column.trimmed).not_in(sorted(no_value))
         return sa.true()

@@ -17,7 +17,7 @@ from tests.sources.inferred.census.people import synthetic_people
 NOW = "2026-04-01T06:00:00+00:00"  # the examples' dates are in the quarter before
 SERVERS = ("run", "serve")  # which never end, and have tests of their own
 # Their commands write a configuration, so they run apart.
-DRAFTING = ("guides/monitor-your-log", "guides/move-from-clarify")
+DRAFTING = ("guides/monitor-your-log", "guides/monitor-a-shared-log", "guides/move-from-clarify")
 CONFIGURING = (
     "guides/find-proxies-and-subgroups",
     "guides/infer-race",
@@ -138,3 +138,22 @@ def test_a_new_user_gets_from_their_own_tables_to_an_alert(tmp_path, database, m
     run_all(project, commands("guides/monitor-your-log"))
     (alert,) = project.alerts(metric="DI", group="black", active=True)
     assert alert["leading_cause"].startswith('Leading cause: model_version = "v2"')
+
+
+def test_a_shared_log_gives_the_draft_that_its_guide_shows(production, monkeypatch):
+    guide, who = "guides/monitor-a-shared-log", np.arange(80) % 20
+    log = pd.DataFrame({"request_id": [*range(78), 0, 1], "ts": 1_704_103_200_000 + np.arange(80)})
+    log["model_name"], log["is_shadow"] = ["cards", "loans"] * 40, log.index // 20 == 2
+    log["request"] = [f'{{"customer_id": {n}}}' for n in who]
+    log["response"] = [f'{{"decision": "{"approved" if n % 3 else "denied"}"}}' for n in who]
+    people = pd.DataFrame({"id": range(20), "sex": ["male"] * 11 + ["female"] * 9})
+    production.load(log, "inference_log")
+    production.load(people.assign(date_of_birth="1960-01-01"), "people")
+    monkeypatch.setenv("BIASMON_SOURCE_URL", production.database.url)
+    monkeypatch.setenv("BIASMON_ATTRIBUTES_URL", production.database.url + "?sslmode=prefer")
+    run_all(production, commands(guide))
+    drafted = load_config(production.config).monitors
+    production.config.write_text(blocks(guide, "yaml")[0])
+    shown = load_config(production.config).monitors
+    for key in ("name", "source", "attributes", "facets"):
+        assert [getattr(own, key) for own in drafted] == [getattr(own, key) for own in shown]
