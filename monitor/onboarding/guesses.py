@@ -143,6 +143,8 @@ def join_columns(log: Profile, side: Profile, *, by_log_id: bool) -> tuple[str, 
     stem = words_of(cited.location.rsplit("/", 1)[-1]).split()
     about = [c for c in keys if any(words_of(c.name)[:5] == word[:5] for word in stem)]
     foreign = [column for column in keys if words_of(column.name) != "id"]
+    # A decision's own id can meet a person's by accident, if both are numbers.
+    foreign.sort(key=lambda column: bool(named([column], _ROW_ID)) != by_log_id)
     pairs = product([key, *named(cited.columns, "id|key|uuid")], [*same, *about, *foreign, *keys])
     # Two columns called "id" number their own tables' rows, and share values by accident.
     likely = {

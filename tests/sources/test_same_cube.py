@@ -134,7 +134,11 @@ def both(tmp_path, database):
     return Project(tmp_path), Project(tmp_path / "postgres", database)
 
 
-@pytest.mark.parametrize("seed", range(12))
+def some_slow(seeds, *, quick):
+    return [pytest.param(n, marks=[pytest.mark.slow] * (n >= quick)) for n in range(seeds)]
+
+
+@pytest.mark.parametrize("seed", some_slow(12, quick=4))
 def test_both_sources_give_the_same_cubes_and_those_add_up(both, seed):
     daily = [Window(n, day(n, 0), day(n + 1, 0)) for n in range(DAYS)]
     from_files, from_postgres = (set_up(project, seed) for project in both)
@@ -149,7 +153,7 @@ def test_both_sources_give_the_same_cubes_and_those_add_up(both, seed):
     assert {sum(map(sum, margin.values())) for margin in whole.margins.values()} == {ROWS + 5}
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", some_slow(6, quick=2))
 def test_both_sources_give_the_same_results_with_sampled_pairs(both, seed, monkeypatch):
     monkeypatch.setattr(sampling, "SAMPLE_ROWS", 300)
     found = []

@@ -38,6 +38,7 @@ class InPlace:
     files: dict[int, ParquetFile]  # by position in the table
     stored: dict[str, str]  # each column's name in the files
     kinds: dict[str, SqlType]
+    counted: set[str]  # the columns that are only grouped by, and so have few values
 
     @classmethod
     def of(
@@ -67,7 +68,8 @@ class InPlace:
         needs += [(key, ("integer", "cell")) for key in (*keys, *plan.keys_of(relation))]
         spelled = {kinds[name] for own in plan.fields_of(relation) for name in own.columns}
         fit = all(kinds[name] in usable for name, usable in needs) and "instant" not in spelled
-        return cls(source.name, files, stored, kinds) if fit else None
+        counted = {own.column for own in plan.counted if own.relation == relation}
+        return cls(source.name, files, stored, kinds, counted - dict(needs).keys()) if fit else None
 
     def table(self, rows_before: Callable[[int], int] | None) -> SqlTable:
         """`rows_before` a file, if rows are to be numbered."""
@@ -82,7 +84,7 @@ class InPlace:
             return each if len(values) > 1 else sa.literal(values[0])
 
         columns = {
-            name: _plain(rows.c[own], self.kinds[name], self.label)
+            name: _plain(rows.c[own], self.kinds[name], self.label, few=name in self.counted)
             for name, own in self.stored.items()
         }
         added = {FILE: of_file(list(self.files))}
@@ -123,7 +125,7 @@ def _kind(own: pa.DataType) -> SqlType | None:
     return plain.get(own)
 
 
-def _plain(column: Expression, kind: SqlType, file: str) -> Expression:
+def _plain(column: Expression, kind: SqlType, file: str, *, few: bool) -> Expression:
     """As `FileColumn` gives it."""
     if kind in ("real", "double"):
         return sa.func.nullif(column, "NaN")
@@ -131,6 +133,8 @@ def _plain(column: Expression, kind: SqlType, file: str) -> Expression:
         return sa.cast(column, sa.DateTime(timezone=True))
     if kind != "cell":
         return column
+    if few:  # DuckDB runs a lone function once for each value. The count refuses a long one.
+        return sa.func.trim(column, PADDING)
     refusal = sa.func.error(f"{OUR_ERROR}{file}, column {column.name}: {caps.TOO_LONG}")
     trimmed = sa.func.nullif(stripped(column, PADDING), "")
     return sa.case((sa.func.strlen(column) > caps.CELL_BYTES, refusal), else_=trimmed)

@@ -25,7 +25,7 @@ def persons(seed, n=300):
     )
 
 
-@pytest.mark.parametrize("rows", [5, 20])
+@pytest.mark.parametrize("rows", [5, pytest.param(20, marks=pytest.mark.slow)])
 def test_intervals_cover_only_with_the_key(rows):
     """One audit has many facets, each of which splits the people anew with no true gap."""
     covered = {"who": [], None: []}

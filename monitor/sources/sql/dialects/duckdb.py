@@ -132,7 +132,9 @@ class DuckDB(Dialect):
     def by_window(
         self, connection: sa.Connection, rows: sa.Subquery
     ) -> Iterator[tuple[int, Sequence[Sequence[Any]]]]:
-        found = self._session.table(str(sa.select(rows).order_by(rows.c[0]).compile(connection)))
+        found = self._session.table(str(sa.select(rows).compile(connection))).sort_by(
+            rows.c[0].name
+        )
         for run in found[0].value_counts().to_pylist():
             own, found = found[: run["counts"]], found[run["counts"] :]
             yield run["values"], [_as_list(column) for column in own.columns[1:]]
@@ -154,4 +156,8 @@ def kind_of(name: str) -> SqlType:
 
 
 def _as_list(column: pa.ChunkedArray) -> list[Any]:
-    return list(column.to_numpy().tolist())
+    """With one Python object for each distinct text."""
+    if pa.types.is_integer(column.type):
+        return list(column.to_numpy().tolist())
+    coded = column.combine_chunks().dictionary_encode(null_encoding="encode")
+    return list(coded.dictionary.to_numpy(zero_copy_only=False)[coded.indices.to_numpy()].tolist())
