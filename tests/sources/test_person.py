@@ -90,8 +90,8 @@ def test_identical_rows_give_the_cube_of_the_deduplicated_table(project, copies)
         (0, "binary", "person"),
         (1, "number", "person"),
         (2, "categories", "tenure"),
-        (4, "binary", "tenure"),
-        (3, "binary", "grade"),
+        pytest.param(4, "binary", "tenure", marks=pytest.mark.slow),
+        pytest.param(3, "binary", "grade", marks=pytest.mark.slow),
     ],
 )
 def test_both_sources_store_the_same_on_messy_data(both, seed, kind, key, monkeypatch):

@@ -74,11 +74,6 @@ _NO_DEADLINES = sa.text("""
     FROM unnest(ARRAY['idle_in_transaction_session_timeout', 'transaction_timeout']) name
     WHERE current_setting(name, true) <> '0'
 """)
-# Under the default of 4 MB, a join of a million rows goes through the server's disk.
-_ROOM_TO_JOIN = sa.text("""
-    SELECT set_config(name, '32MB', true) FROM pg_settings
-    WHERE name = 'work_mem' AND setting = boot_val AND source = 'default'
-""")
 _COLLATIONS = sa.text("""
     SELECT collname FROM pg_collation WHERE oid IN (to_regcollation(:one), to_regcollation(:other))
     ORDER BY collisdeterministic, oid = to_regcollation(:other) DESC
@@ -121,7 +116,6 @@ class Postgres(Folding):
                 client_connection_check_interval=sa.case((on_linux, "5s"), else_="0"),
             )
             connection.execute(_NO_DEADLINES)
-            connection.execute(_ROOM_TO_JOIN)
             self._unicode = connection.scalar(_UNICODE)
             self.has_loose_collations = bool(connection.scalar(_LOOSE))
             yield connection
