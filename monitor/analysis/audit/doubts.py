@@ -72,8 +72,9 @@ def _words_among_numbers(plan: Plan, table: Table) -> Iterator[str]:
     words = dict.fromkeys((field.column for field in plan.summed), 0)
     for chunk in table.chunks(list(words)) if words else ():
         for column in words:
-            unread = chunk.text(column)[np.isnan(chunk.numbers(column))].value_counts()
-            words[column] += sum(n for text, n in unread.items() if read_label(str(text)))
+            if (no_number := np.isnan(chunk.numbers(column))).any():
+                unread = chunk.text(column)[no_number].value_counts()
+                words[column] += sum(n for text, n in unread.items() if read_label(str(text)))
     for column, count in words.items():
         if count:
             yield (

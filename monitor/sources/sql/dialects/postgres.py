@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
@@ -295,10 +296,12 @@ class Postgres(Folding):
             connection.execute(query.execution_options(copy_to=file))
             if file.tell():
                 file.seek(0)
-                blocks = csv.ReadOptions(column_names=names, block_size=1 << 21, use_threads=False)
+                blocks = csv.ReadOptions(column_names=names, block_size=1 << 20, use_threads=False)
                 lines = csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False)
                 try:
-                    yield from map(pa.table, csv.open_csv(file, blocks, lines, as_written))
+                    reader = csv.open_csv(file, blocks, lines, as_written)
+                    while pair := list(islice(reader, 2)):  # of small blocks, as it reads 32 ahead
+                        yield pa.Table.from_batches(pair)
                 except pa.ArrowInvalid:  # a row that is longer than a block
                     raise InputError(f"{self._place}: {caps.TOO_LONG}.") from None
 
