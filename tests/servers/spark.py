@@ -1,11 +1,13 @@
 """A private Spark Connect server, with two executor processes."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 from uuid import uuid4
 
 import pandas as pd
@@ -40,6 +42,13 @@ class SparkTables(Tables):
 @contextmanager
 def spark() -> Iterator[Callable[[], SparkTables]]:
     """What empties the default database, which is the only one that a URL can lead to."""
+    # In a worker of pytest-xdist, which has no main file, PySpark would look for its own tests.
+    with patch.object(sys, "ps1", "", create=True), _serving_spark() as create:
+        yield create
+
+
+@contextmanager
+def _serving_spark() -> Iterator[Callable[[], SparkTables]]:
     from pyspark.sql.connect.session import SparkSession
 
     port = free_port()

@@ -138,7 +138,7 @@ def test_the_schedule_is_a_cron_in_the_monitors_zone_or_an_interval(site):
         ("typo", "monitors[3].facet is not a known key"),
         ("odd_cron", "monitors[5].schedule is \"0 0 LW * *\", which Airflow's cron doesn't accept"),
         ("two_ways", "or reads in another way"),
-        ("twice", "monitors[8].name. Rename one of them"),
+        ("twice", "monitors[6].name. Rename one of them"),
     ],
 )
 def test_a_bad_monitors_dag_is_tagged_and_described_by_the_reason(site, name, reason):
