@@ -28,17 +28,6 @@ _BAD_ROW = {
 }
 
 
-@pytest.mark.only(*(set(ENGINES) - {"portable"}))
-def test_a_query_that_takes_too_long_is_stopped(source):
-    source.load(log(n=range(300)))
-    crossed = "SELECT max(a.n * b.n + c.n * d.n * e.n) FROM log a, log b, log c, log d, log e"
-    query = _SLOW.get(source.engine, f"SELECT * FROM log WHERE id < ({crossed})")
-    started = time.monotonic()
-    with pytest.raises(BiasmonError, match=r"[Rr]aise source\.statement_timeout") as failure:
-        source.cube(source={"query": query, "statement_timeout": "1s"})
-    assert (failure.value.exit_status, time.monotonic() - started < 30) == (1, True)
-
-
 def test_an_error_from_a_row_does_not_quote_it(source, capfd):
     source.load(log(name=["Jo Private", "Al Private"]))
     decision = _BAD_ROW.get(source.engine, "CAST(name AS integer)")
@@ -84,3 +73,15 @@ def test_a_server_that_is_down_is_named_without_its_password(source):
     ran = source.run("scan")
     assert (ran.status, PASSWORD in ran.err) == (1, False)
     assert re.search(f"source.url: Can't connect to .* at {address}", ran.err)
+
+
+# Last, as Spark's executors can stay busy with a query that was cancelled.
+@pytest.mark.only(*(set(ENGINES) - {"portable"}))
+def test_a_query_that_takes_too_long_is_stopped(source):
+    source.load(log(n=range(300)))
+    crossed = "SELECT max(a.n * b.n + c.n * d.n * e.n) FROM log a, log b, log c, log d, log e"
+    query = _SLOW.get(source.engine, f"SELECT * FROM log WHERE id < ({crossed})")
+    started = time.monotonic()
+    with pytest.raises(BiasmonError, match=r"[Rr]aise source\.statement_timeout") as failure:
+        source.cube(source={"query": query, "statement_timeout": "1s"})
+    assert (failure.value.exit_status, time.monotonic() - started < 30) == (1, True)
