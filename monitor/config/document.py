@@ -1,5 +1,6 @@
 """YAML read strictly: every scalar is text, and every key remembers its line."""
 
+import codecs
 import copy
 import math
 import os
@@ -8,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 import yaml
 
@@ -19,7 +21,11 @@ _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 NULL = object()  # `null` written out, which removes a default. A key left blank has None.
 _NOTHING = {"": None, "~": NULL, "null": NULL}
 
-_REFERENCE = re.compile(r"\$(\$)?\{(\w+)(?::-([^}]*))?\}")
+_REFERENCE = re.compile(
+    r"\$(\$)?\{(?:(\w+)|file:(?!-)((?:\$\{\w+\}|[^{}])*?))(?::-([^}]*))?\}",
+)
+# A URL with a NUL in its user name, in its password, or as an option's value.
+_INSIDE_A_URL = re.compile(r"\s*[\w+]+://(?:[^/@:]*\0[^/@:]*:.*@|[^/@:]*:[^/@]*\0.*@|.*[?&]\w+=\0)")
 
 
 @dataclass
@@ -206,13 +212,20 @@ class UnsetVariableError(InputError):
     """What is written may be right, but this environment can't fill it in."""
 
 
-def expand(text: str, place: str) -> str:
-    """The text with environment variables filled in. `$${NAME}` stays as `${NAME}`."""
+def expand(text: str, place: str, folder: Path | None = None) -> str:
+    """The text with `${NAME}` and `${file:PATH}` filled in. `$${NAME}` stays as `${NAME}`.
+
+    A relative path leads from `folder`. Nothing is kept, so each call sees a rotated secret.
+    """
 
     def value(match: re.Match[str]) -> str:
-        escaped, name, default = match.groups()
+        escaped, name, path, default = match.groups()
         if escaped:
             return match[0][1:]
+        if path is not None:
+            secret = _secret(expand(path, place).strip(), default, place, folder)
+            marked = _REFERENCE.sub(lambda own: "\0" if own.span() == match.span() else "x", text)
+            return quote(secret, safe="") if _INSIDE_A_URL.match(marked) else secret
         found = os.environ.get(name) or default
         if found is None:
             raise UnsetVariableError(
@@ -222,3 +235,27 @@ def expand(text: str, place: str) -> str:
         return found
 
     return _REFERENCE.sub(value, text)
+
+
+def _secret(written: str, default: str | None, place: str, folder: Path | None) -> str:
+    path = (folder or Path()) / os.path.expanduser(written)  # noqa: PTH111
+    if not written or "\0" in written or not (folder or path.is_absolute()):
+        raise InputError(f"{place} needs a file's whole path, as in ${{file:/run/secrets/url}}.")
+    uses = f"{place} uses the file {path}, which"
+    try:
+        with path.open("rb") as file:
+            content = file.read(caps.CONFIG_BYTES + 1)
+    except OSError as error:
+        if isinstance(error, FileNotFoundError) and default is not None:
+            return default
+        raise UnsetVariableError(
+            f"{uses} can't be read: {error.strerror}. Mount it there, readable by this user."
+        ) from None
+    # Never guessed, as a configuration's encoding is: a wrong guess would change a password.
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    secret = content.decode("utf-16" if is_wide else "utf-8-sig", "replace").rstrip("\r\n")
+    if len(content) > caps.CONFIG_BYTES or "\ufffd" in secret or "\0" in secret:
+        raise InputError(f"{uses} is not a short text. Save the value alone in it, as UTF-8.")
+    if not secret and default is None:
+        raise UnsetVariableError(f"{uses} is empty. Put the value in it.")
+    return secret or default or ""

@@ -75,7 +75,7 @@ class ConfigFiles:
                     yield from self._included(path, place, defaults, [*above, real])
 
     def _named_by(self, written: str, folder: Path, place: str) -> list[Path]:
-        pattern = os.path.expanduser(expand(written, place))  # noqa: PTH111
+        pattern = os.path.expanduser(expand(written, place, folder))  # noqa: PTH111
         if paths := self._watch(folder, pattern):
             return paths
         if (named := _tidy(folder / pattern)) in self._last_good:

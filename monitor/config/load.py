@@ -102,7 +102,7 @@ def _settings(model: type[_Section], merged: Merged, folder: Path) -> _Section:
             return None
         if "${" in raw and at[:2] not in _URLS:
             try:
-                raw = expand(raw, merged.place(at))
+                raw = expand(raw, merged.place(at), merged.document(at).folder)
             except UnsetVariableError as error:
                 unset[at] = error
         return _rebased(raw, merged.document(at).folder, folder) if generic(at) in _PATHS else raw

@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from monitor.config.document import expand
+from monitor.config.connections import resolve
 from monitor.config.policy import Limit, Policy
 from monitor.config.source import Attributes, JoinedOutcome, Source
 from monitor.core.dates import parse_duration, split_period
@@ -180,9 +180,9 @@ class Monitor(Spec, _Named):
 
     def url_of(self, section: str) -> str:
         """That of source, attributes or outcome. A database file is found as any path is."""
-        url = expand(getattr(self, section).url or "", self.place(section, "url")).strip()
-        local = re.fullmatch(r"((?:duckdb|sqlite)[+\w]*:///)(?!file:)(.+)", url)
         folder = self._url_folders.get(section, self._folder)
+        url = resolve(getattr(self, section).url or "", self.place(section, "url"), folder)
+        local = re.fullmatch(r"((?:duckdb|sqlite)[+\w]*:///)(?!file:)(.+)", url)
         return f"{local[1]}{folder / Path(local[2]).expanduser()}" if local else url
 
     def with_urls_written_in(self, folders: dict[str, Path]) -> Self:
@@ -252,7 +252,7 @@ class Config:
         return [*self.monitors, *self.broken]
 
     def store_url(self) -> str:
-        return expand(self.store or "biasmon.sqlite", f"{self.path}: store")
+        return resolve(self.store or "biasmon.sqlite", f"{self.path}: store", self.path.parent)
 
     def select(self, names: list[str] | None) -> list[Monitor | BrokenMonitor]:
         """The monitors with these names, or all of them."""

@@ -31,7 +31,7 @@ class MysqlTables(Tables):
 
 
 @contextmanager
-def mysql(scheme: str) -> Iterator[Callable[[], MysqlTables]]:
+def mysql(scheme: str, *settings: str) -> Iterator[Callable[[], MysqlTables]]:
     """What makes a new, empty database. The scheme is mariadb or mysql."""
     port, numbers = free_port(), itertools.count(1)
     user = f"CREATE USER tests@'127.0.0.1' IDENTIFIED BY '{PASSWORD}';\n"
@@ -71,6 +71,7 @@ def mysql(scheme: str) -> Iterator[Callable[[], MysqlTables]]:
             "--character-set-server=utf8mb4",
             # It exposes code that assumes the server is on UTC.
             "--default-time-zone=-03:30",
+            *settings,
         ]
         with serving(scheme, server, directory, port, answers):
             yield create

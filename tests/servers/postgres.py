@@ -2,11 +2,13 @@
 
 import itertools
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Self
 from urllib.parse import quote
 
@@ -106,6 +108,17 @@ class Postgres:
     def restart(self, mode: str = "immediate") -> None:
         self.stop(mode)
         self.start()
+
+    def require_tls(self, certificate: Path, key: Path) -> None:
+        """From now on, a connection without TLS is refused."""
+        data = self._directory / "data"
+        for source, name in ((certificate, "server.crt"), (key, "server.key")):
+            shutil.copy(source, data / name)
+            os.chown(data / name, data.stat().st_uid, data.stat().st_gid)
+            (data / name).chmod(0o600)
+        (data / "pg_hba.conf").write_text("hostssl all all 127.0.0.1/32 scram-sha-256\n")
+        self.database().execute("ALTER SYSTEM SET ssl = on")
+        self.restart("fast")
 
     def log_text(self) -> str:
         return (self._directory / "log").read_text(encoding="utf-8", errors="replace")
