@@ -8,7 +8,10 @@ UV := $(UV_HOME)/bin/uv
 SYNC = UV_PROJECT_ENVIRONMENT=.venv $(UV) sync --quiet --locked --inexact --compile-bytecode \
 	--no-python-downloads $(if $(wildcard .venv/bin/python),,--python $(UV_HOME)/bin/python)
 # Airflow starts its own programs by name, so .venv has to be on PATH.
-PYTEST = PATH="$$PWD/.venv/bin:$$PATH" .venv/bin/pytest -n 2 --dist loadfile
+# Each worker has one core, on which the threads of numerical libraries only wait for each other.
+# tests/conftest.py puts the files in order.
+PYTEST = PATH="$$PWD/.venv/bin:$$PATH" OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
+	.venv/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: help demo install test test-full lint docs install-dev servers
 
@@ -29,7 +32,7 @@ install: $(UV)
 	@echo 'Installing biasmon into .venv ...'
 	@$(SYNC) --no-dev
 
-test: servers
+test: install-dev servers
 	$(PYTEST)
 
 test-full: install-dev
@@ -48,9 +51,12 @@ docs: install
 install-dev: $(UV)
 	@echo 'Installing biasmon and its development tools into .venv ...'
 	@$(SYNC) --all-extras --group dev
+	@# Where Python may not write bytecode, each command that a test starts would compile it anew.
+	@.venv/bin/python -m compileall -q monitor migrations
 
-servers: install-dev
-	@.venv/bin/python scripts/install-servers
+# It needs only the standard library, so `make -j` can run it beside install-dev.
+servers: $(UV)
+	@$(UV_HOME)/bin/python scripts/install-servers
 
 $(UV):
 	@PYTHON="$(PYTHON)" sh scripts/install-uv $(UV_VERSION) $(UV_HOME)

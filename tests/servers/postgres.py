@@ -1,11 +1,14 @@
 """A private Postgres server that a test may stop, crash or replicate."""
 
+import hashlib
+import hmac
 import itertools
 import os
 import shutil
 import signal
 import subprocess
 import sys
+from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -57,7 +60,7 @@ class Postgres:
     def __enter__(self) -> Self:
         with ExitStack() as cleanup:
             self._directory = cleanup.enter_context(
-                server_directory("postgres", {"password": PASSWORD, "log": ""})
+                server_directory("postgres", {"password": _quick_verifier(PASSWORD), "log": ""})
             )
             self._create_cluster()
             self._write_settings()
@@ -182,6 +185,15 @@ class _Standby(Postgres):
             "--write-recovery-conf",
             "--checkpoint=fast",
         )
+
+
+def _quick_verifier(password: str) -> str:
+    """A SCRAM secret of one round. The usual 4,096 are most of the cost of a connection."""
+    salt = os.urandom(16)
+    salted = hashlib.pbkdf2_hmac("sha256", password.encode(), salt, 1)
+    client, server = (hmac.digest(salted, key, "sha256") for key in (b"Client Key", b"Server Key"))
+    parts = (salt, hashlib.sha256(client).digest(), server)
+    return "SCRAM-SHA-256$1:{}${}:{}".format(*(b64encode(part).decode() for part in parts))
 
 
 def _environment() -> dict[str, str]:
