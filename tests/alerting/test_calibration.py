@@ -16,6 +16,7 @@ from benchmarks.calibration.population import FACET, NAMES, REFERENCE, compariso
 from monitor.core.cube import UNDIVIDED, Cube
 from monitor.metrics.compare import compare
 from monitor.metrics.measure import evidence, point_value
+from tests.cases import slow
 
 AT_THE_LIMIT = [settings.DI, settings.DPPL, settings.EO, settings.CDDPL]
 
@@ -30,7 +31,7 @@ def named(setting):
 
 
 @pytest.mark.parametrize("setting", [*AT_THE_LIMIT, settings.NO_DRIFT], ids=named)
-@pytest.mark.parametrize("rows", [100, 100_000])
+@pytest.mark.parametrize("rows", [100, slow(100_000)])
 def test_two_years_at_the_limit_or_without_drift_bring_no_page(setting, rows, generator):
     assert false_pages(Sequential, setting, rows, 2, generator) == Tally(pages=0, years=2)
 
@@ -49,7 +50,7 @@ def test_the_detector_uses_some_of_a_generous_allowance_and_no_more(generator):
     assert 1 < false_pages(Sequential, generous, 5_000, 5, generator).rate < 20
 
 
-@pytest.mark.parametrize(("impact", "longest_delay"), [(0.75, 10), (0.70, 3), (0.60, 1)])
+@pytest.mark.parametrize(("impact", "longest_delay"), [slow(0.75, 10), (0.70, 3), slow(0.60, 1)])
 def test_on_sampling_noise_an_incident_pages_soon_and_once_and_resolves_soon(
     impact, longest_delay, generator
 ):
@@ -64,7 +65,7 @@ def on_sampling_noise(incident):
     return replace(incident, setting=replace(incident.setting, policy=policy))
 
 
-@pytest.mark.parametrize(("impact", "longest_delay"), [(0.75, 12), (0.70, 4), (0.60, 2)])
+@pytest.mark.parametrize(("impact", "longest_delay"), [slow(0.75, 12), (0.70, 4), slow(0.60, 2)])
 def test_an_incident_pages_soon_and_once_and_resolves_soon(impact, longest_delay, generator):
     found = respond(Sequential, settings.fall("20%", impact), 21, generator)
     assert found.delay <= longest_delay
@@ -166,6 +167,7 @@ def test_a_late_page_a_second_page_and_a_late_resolution_each_miss_the_target():
     ]
 
 
+@pytest.mark.slow
 def test_the_command_repeats_itself_and_fails_when_a_target_is_missed(capsys, monkeypatch):
     arguments = ["--table", "incidents", "--scale", "0.015"]
     assert main(arguments) == 0

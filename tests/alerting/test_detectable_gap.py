@@ -13,6 +13,7 @@ from monitor.alerting.detector import Detector, detectable_shift
 from monitor.alerting.state import FoldState
 from monitor.core.cube import Cube
 from monitor.metrics.score import Score
+from tests.cases import slow
 
 RUNS = 300  # so a share near a half has a standard error of 0.03
 
@@ -39,7 +40,10 @@ def reported_gaps(rules, population, rows, state=None):
 
 @pytest.mark.parametrize(
     ("setting", "approval_at"),
-    [(settings.DI, lambda gap: 0.6 * (0.8 - gap)), (settings.DPPL, lambda gap: 0.6 - (0.1 + gap))],
+    [
+        (settings.DI, lambda gap: 0.6 * (0.8 - gap)),
+        slow(settings.DPPL, lambda gap: 0.6 - (0.1 + gap)),
+    ],
     ids=["DI", "DPPL"],
 )
 def test_a_breach_of_the_reported_gap_fires_within_28_windows_in_about_half_of_the_runs(

@@ -8,6 +8,7 @@ import pytest
 from benchmarks.calibration import settings
 from benchmarks.calibration.pagers import Sequential, rules_for
 from benchmarks.calibration.population import approving, draw, stratified
+from tests.cases import slow
 
 FAIR, BIASED = (approving(0.6, 0.6, separation=0.5).with_rate("20%", rate) for rate in (0.6, 0.36))
 MANY_STRATA = np.ones(100), np.linspace(0.8, 0.4, 100)
@@ -49,7 +50,7 @@ class Alert:
 
 
 @pytest.mark.parametrize("metric", MONITORS)
-@pytest.mark.parametrize("model", ["fair", "biased"])
+@pytest.mark.parametrize("model", ["fair", slow("biased")])
 def test_a_year_of_tiny_windows_leaves_an_alert_firing(metric, model, noise):
     alert = Alert(metric, noise)
     assert alert.changes(getattr(alert, model), 12, 365) == []

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from tests.cases import in_turn
 from tests.project import day, days, decisions
 
 
@@ -139,9 +140,7 @@ def test_count_windows_on_a_pattern_of_files_need_an_id(files):
         files.ok("check")
 
 
-@pytest.mark.parametrize(
-    ("small", "large"), [({"every": "1d"}, {"every": "1w"}), ({"rows": 400}, {"rows": 1200})]
-)
+@in_turn(("small", "large"), [({"every": "1d"}, {"every": "1w"}), ({"rows": 400}, {"rows": 1200})])
 def test_check_applies_the_caps_to_each_window(project, small, large):
     log = days(range(3), {"a": (100, 200), "d": (100, 200)})
     project.load(log.assign(batch=log["id"]))
@@ -220,7 +219,7 @@ def test_init_sets_the_person_only_if_people_repeat(project, each, monkeypatch):
     assert [level for level, _ in on_people(project)] == ["ok"] * (each > 1)
 
 
-@pytest.mark.parametrize(
+@in_turn(
     ("each", "returning", "figures"),
     [
         (4, False, "4.00 rows a window, and two nearby windows share 0.0% of people"),

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.cases import slow
 from tests.project import day, days, decisions
 
 WITH_OUTCOME = {"column": "repaid", "favorable": [1]}
@@ -60,7 +61,7 @@ def test_without_strata_cddpl_is_not_configured_and_the_rest_is_computed(project
 
 
 @pytest.mark.parametrize("kind", ["str", "float", "bool"])
-@pytest.mark.parametrize("copies", [1, 500])
+@pytest.mark.parametrize("copies", [1, slow(500)])
 def test_text_floats_and_booleans_match_the_integer_in_the_configuration(project, kind, copies):
     log = decisions({"a": (2 * copies, 2 * copies), "d": (copies, 2 * copies)})
     scanned(project, log.astype({"decision": kind}))

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from monitor.core.installation import VERSION
+from tests.cases import slow
 from tests.paths import ROOT
 from tests.project import Project, day, decisions
 from tests.servers.programs import program
@@ -79,7 +80,7 @@ def test_it_brings_neither_airflow_nor_psycopg_3(installed, tmp_path):
     assert versions.keys() & {"psycopg", "apache-airflow", "pytest"} == set()
 
 
-@pytest.mark.parametrize("scheme", ["postgresql", "postgres"])
+@pytest.mark.parametrize("scheme", [slow("postgresql"), "postgres"])
 def test_it_migrates_and_scans_postgres_by_either_scheme(installed, database, tmp_path, scheme):
     url = database.url.replace("postgresql://", f"{scheme}://")
     project = Project(tmp_path, database, url)

@@ -11,6 +11,7 @@ from monitor.core.windows import Window
 from monitor.sources import open_snapshot, people, sampling
 from monitor.store import schema
 from monitor.store.connection import Store
+from tests.cases import in_turn, quick_on, slow
 from tests.project import Project, day
 from tests.sources.test_same_cube import DAYS, ROWS, beyond_yes_and_no, both, cubes, set_up
 
@@ -88,10 +89,10 @@ def test_identical_rows_give_the_cube_of_the_deduplicated_table(project, copies)
     ("seed", "kind", "key"),
     [
         (0, "binary", "person"),
-        (1, "number", "person"),
+        slow(1, "number", "person"),
         (2, "categories", "tenure"),
-        pytest.param(4, "binary", "tenure", marks=pytest.mark.slow),
-        pytest.param(3, "binary", "grade", marks=pytest.mark.slow),
+        slow(4, "binary", "tenure"),
+        slow(3, "binary", "grade"),
     ],
 )
 def test_both_sources_store_the_same_on_messy_data(both, seed, kind, key, monkeypatch):
@@ -136,9 +137,7 @@ def test_a_sample_has_one_row_of_each_person(project):
     assert len(sample.hashes) == log["who"].nunique() + log["who"].isna().sum()
 
 
-@pytest.mark.parametrize(
-    ("window", "back"), [({"every": "1d"}, 7), ({"every": "3d"}, 2), ({"rows": 70}, 7)]
-)
+@in_turn(("window", "back"), [({"every": "1d"}, 7), ({"every": "3d"}, 2), ({"rows": 70}, 7)])
 def test_returning_people_are_the_same_one_by_one_and_in_a_backfill(
     project, window, back, tmp_path, monkeypatch
 ):
@@ -192,6 +191,7 @@ def test_a_key_that_is_missing_or_would_be_stored_is_refused(project, keys, mess
     assert "secret" not in ran.err
 
 
+@quick_on("production")
 def test_analyses_of_a_monitor_use_its_key_and_never_show_one(project):
     log = visits(5, rows=3000, persons=900)
     log["repaid"] = (np.random.default_rng(0).random(len(log)) < log["score"]).astype(int)

@@ -14,6 +14,7 @@ from monitor.sources import open_snapshot, sampling
 from monitor.sources.counting import CubeReader
 from monitor.sources.sql.dialect import Dialect
 from monitor.sources.sql.dialects.postgres import Postgres
+from tests.cases import slow
 from tests.project import FIRST_DAY, Project, day
 
 ROWS, PEOPLE, DAYS = 1500, 400, 4
@@ -138,7 +139,7 @@ def some_slow(seeds, *, quick):
     return [pytest.param(n, marks=[pytest.mark.slow] * (n >= quick)) for n in range(seeds)]
 
 
-@pytest.mark.parametrize("seed", some_slow(12, quick=4))
+@pytest.mark.parametrize("seed", some_slow(12, quick=3))
 def test_both_sources_give_the_same_cubes_and_those_add_up(both, seed):
     daily = [Window(n, day(n, 0), day(n + 1, 0)) for n in range(DAYS)]
     from_files, from_postgres = (set_up(project, seed) for project in both)
@@ -153,7 +154,7 @@ def test_both_sources_give_the_same_cubes_and_those_add_up(both, seed):
     assert {sum(map(sum, margin.values())) for margin in whole.margins.values()} == {ROWS + 5}
 
 
-@pytest.mark.parametrize("seed", some_slow(6, quick=2))
+@pytest.mark.parametrize("seed", [slow(0), 1, *map(slow, range(2, 6))])
 def test_both_sources_give_the_same_results_with_sampled_pairs(both, seed, monkeypatch):
     monkeypatch.setattr(sampling, "SAMPLE_ROWS", 300)
     found = []
@@ -203,7 +204,7 @@ def test_the_whole_catalogue_agrees_on_both_sources_and_a_second_read_revises_no
 
 
 @pytest.mark.parametrize(
-    ("kind", "person"), [("binary", None), ("number", None), ("number", "person")]
+    ("kind", "person"), [("binary", None), slow("number", None), ("number", "person")]
 )
 def test_an_engine_that_supports_nothing_optional_gives_the_same_cubes_and_samples(
     both, kind, person, monkeypatch

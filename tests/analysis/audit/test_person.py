@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import monitor
+from tests.cases import slow
 
 ASKED = {"decision": "decision", "favorable": 1, "facets": {"g": "a"}}
 
@@ -25,7 +26,7 @@ def persons(seed, n=300):
     )
 
 
-@pytest.mark.parametrize("rows", [5, pytest.param(20, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rows", [5, slow(20)])
 def test_intervals_cover_only_with_the_key(rows):
     """One audit has many facets, each of which splits the people anew with no true gap."""
     covered = {"who": [], None: []}
@@ -62,9 +63,10 @@ def test_copies_of_each_person_change_no_figure():
 
 
 @pytest.mark.parametrize("kind", ["binary", "number", "categories"])
+@pytest.mark.parametrize("seeds", [range(6), slow(range(6, 25))], ids=["tiny", "small"])
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_fractions_of_a_person_give_a_value_or_a_reason(kind):
-    for seed in range(25):
+def test_fractions_of_a_person_give_a_value_or_a_reason(kind, seeds):
+    for seed in seeds:
         log = persons(seed, n=4 + seed).assign(who=lambda log, k=1 + seed % 3: log["who"] % k)
         log.loc[:3, ["g", "decision"]] = [["a", 1], ["d", 0], ["a", 0], ["d", 1]]
         asked = ASKED | {"outcome": "repaid", "score": "score", "strata": "product", "type": kind}

@@ -4,6 +4,7 @@ import io
 import pandas as pd
 import pytest
 
+from tests.cases import quick_on
 from tests.project import day, decisions
 
 FAIR = {"a": (300, 500), "d": (300, 500)}
@@ -54,6 +55,7 @@ def test_a_firing_alert_is_explained_against_its_baseline_with_the_source_gone(p
     assert 'Leading cause: s = "v2", which is new.' in project.ok("explain")
 
 
+@quick_on("production")
 def test_the_cause_is_stored_with_the_alert_and_exported_until_it_resolves(project):
     worse = {"a": (300, 500), "d": (0, 500)}
     frame = log(

@@ -5,6 +5,7 @@ from benchmarks.causes import SCENARIOS, measure
 from monitor.analysis.explain.decomposition import decompose
 from monitor.analysis.explain.periods import RatePair, together
 from monitor.metrics.statistics import Rate
+from tests.cases import slow
 
 
 def pairs(**segments):
@@ -64,7 +65,17 @@ def test_parts_add_up_to_the_change_whatever_cells_are_empty(seed):
     assert found == pytest.approx(gaps[1] - gaps[0], abs=1e-12)
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
+QUICK = (
+    "A release",
+    "A release at noon, with no baseline",
+    "A channel, on the day of a harmless release",
+    "A shift in mix",
+    "The same change everywhere",
+    "No change, 5 rows a person",
+)
+
+
+@pytest.mark.parametrize("name", [*QUICK, *(slow(name) for name in SCENARIOS if name not in QUICK)])
 def test_a_planted_cause_comes_first_and_no_other_is_invented(name):
     scenario = SCENARIOS[name]
     found = measure(scenario, rows=2_000, runs=40)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from tests.cases import slow
 from tests.project import Project, decisions
 from tests.servers.airflow import Airflow, install_airflow, with_metadata_in
 from tests.servers.postgres import PASSWORD, Database
@@ -209,7 +210,7 @@ def test_importing_the_dag_file_loads_neither_pandas_nor_scipy(site):
 
 @pytest.mark.parametrize(
     ("config", "problem"),
-    [(None, "is not set"), ("gone.yml", 'is "gone.yml", which is not a file')],
+    [(None, "is not set"), slow("gone.yml", 'is "gone.yml", which is not a file')],
 )
 def test_without_a_configuration_the_import_error_names_the_variable(tmp_path, config, problem):
     airflow = install_airflow(tmp_path, config)

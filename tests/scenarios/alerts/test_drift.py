@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from tests.cases import in_turn
 from tests.project import days, decisions
 
 USUAL = {"a": (1200, 2000), "d": (1200, 2000)}
@@ -19,7 +20,7 @@ def shift_on_day_5(project, **columns):
     )
 
 
-@pytest.mark.parametrize(
+@in_turn(
     "baseline",
     [{"windows": 4}, {"from": "2024-01-02", "to": "2024-01-05"}, {"path": "validation.csv"}],
 )
@@ -58,7 +59,7 @@ def test_drift_in_the_groups_favor_counts_too(files):
     assert "puts it below" in alert["message"]
 
 
-@pytest.mark.parametrize(
+@in_turn(
     "choice",
     [["--windows", 5], ["--from", "2024-01-07", "--to", "2024-01-13"], ["--file", "new.csv"]],
 )

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from tests.cases import quick_on
 from tests.project import day, days, decisions
 
 FAIR = {"a": (600, 1000), "d": (600, 1000)}
@@ -15,6 +16,7 @@ def story(project, **wanted):
     ]
 
 
+@quick_on("production")
 def test_an_incident_fires_once_and_resolves_after_the_fix(project):
     project.load(pd.concat([days([0, 1], FAIR), days([2, 3, 4], BIASED), days(range(5, 14), FAIR)]))
     project.configure()

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from monitor.sources.embedded import snapshot
+from tests.cases import in_turn
 from tests.project import day, days
 
 COUNTS = {"a": (8, 10), "d": (5, 10)}
@@ -27,7 +28,7 @@ def impacts(project, **keys):
     return [own["value"] for own in project.results(metric="DI")]
 
 
-@pytest.mark.parametrize("kind", ["postgres", "duckdb", "file"])
+@in_turn("kind", ["postgres", "duckdb", "file"])
 def test_attributes_are_joined_from_wherever_they_are(project, compliance, kind, monkeypatch):
     monkeypatch.setattr(snapshot, "ROWS_A_COPY", 45)
     project.load(LOG.drop(columns="g"))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.cases import in_turn
 from tests.scenarios.values.tables import DI, base, refused, scanned
 
 SCORES = ["0.6", "0.85", "1", "0.99"], ["0.1", "0.45", "0"]
@@ -45,7 +46,7 @@ def test_scores_are_not_matched_against_one_value(project, audit):
     assert (ran.status, '">= 0.5"' in ran.err) == (2, True)
 
 
-@pytest.mark.parametrize(
+@in_turn(
     ("values", "written", "scale"),
     [
         (PERCENTS, ">= 0.5", "from 0 to 100"),

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import monitor
+from tests.cases import slow
 from tests.project import Project, day
 
 # Each meaning, with ways to write it. A row is made from its meanings, which give the counts.
@@ -68,7 +69,7 @@ def found(records):
     return {r["group"]: (r["n_group"], r["value"], r["accounts"]) for r in own}
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, slow(1)])
 @pytest.mark.parametrize(
     ("decisions", "favorable"),
     [(AMOUNTS, ">= 1000"), (LABELS, [1, "approved"])],

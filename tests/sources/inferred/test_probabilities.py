@@ -12,6 +12,7 @@ from monitor.config import load_config
 from monitor.core.windows import Window
 from monitor.sources import open_snapshot
 from monitor.sources.counting import CubeReader
+from tests.cases import slow
 from tests.project import Project, day, decisions
 
 COLUMNS = {"a": "p_a", "d": "p_d"}
@@ -234,7 +235,7 @@ def test_postgres_and_files_give_the_same_cube_in_any_order(tmp_path, database):
     ]
 
 
-@pytest.mark.parametrize("estimator", ["weighted", "corrected"])
+@pytest.mark.parametrize("estimator", ["weighted", slow("corrected")])
 def test_every_output_says_that_the_facet_is_inferred(production, estimator):
     fair = log(4, likely=(700, 1000), unlikely=(1400, 2000), version="v1")
     biased = log(7, likely=(400, 1000), unlikely=(1500, 2000), version="v2")
