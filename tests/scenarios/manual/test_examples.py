@@ -1,5 +1,6 @@
 """The manual's commands, configurations and programs, run as they are written."""
 
+import re
 import shutil
 from datetime import UTC, datetime, timedelta
 
@@ -10,6 +11,7 @@ import yaml
 
 from monitor.config import load_config
 from monitor.onboarding.demo import lending_tables
+from tests.cases import slow
 from tests.project import Project
 from tests.scenarios.manual.pages import NAMES, blocks, commands
 from tests.sources.inferred.census.people import synthetic_people
@@ -65,21 +67,28 @@ def loans_from(tables):
     )
 
 
-@pytest.fixture(scope="module")
-def prepared(tmp_path_factory, postgres):
-    """The configuration page's monitor on Postgres, scanned, beside the files that pages name."""
+@pytest.fixture(scope="module", params=["light", slow("whole")])
+def prepared(request, tmp_path_factory, postgres):
+    """The configuration page's monitor on Postgres, scanned, beside the files that pages name.
+
+    The light one lacks the intersection, whose groups take most of the time.
+    """
     folder, database = tmp_path_factory.mktemp("manual"), postgres.create_database()
     tables = thinned(datetime(2026, 4, 1, tzinfo=UTC))
     for name, frame in tables.items():
         database.load(name, frame)
     for name in ("loans", "validation"):
         loans_from(tables).to_csv(folder / f"{name}.csv", index=False)
-    (folder / "monitors.yml").write_text(blocks("reference/configuration", "yaml")[0])
+    text = blocks("reference/configuration", "yaml")[0]
+    (folder / "monitors.yml").write_text(text)
     (folder / "stricter.yml").write_text("limits: {DI: {min: 0.9}}\n")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BIASMON_SOURCE_URL", database.url)
         patch.setenv("BIASMON_STORE_URL", "sqlite:///biasmon.sqlite")
         patch.chdir(folder)
+        if request.param == "light":
+            Project(folder).ok("check", "--offline")
+            (folder / "monitors.yml").write_text(re.sub(r" +intersections: .*\n", "", text))
         Project(folder).ok("scan", "--now", NOW)
         yield folder
     postgres.drop_database(database)
