@@ -39,7 +39,7 @@ def build_dags() -> list[DAG]:
     broken = {entry.name: entry for entry in config.broken}  # a duplicate name is there twice
     return [
         *(_scanning_dag(config, monitor) for monitor in config.monitors),
-        *map(_failing_dag, broken.values()),
+        *(_failing_dag(config, entry) for entry in broken.values()),
     ]
 
 
@@ -61,7 +61,7 @@ def _scanning_dag(config: Config, monitor: Monitor) -> DAG:
             "doesn't accept, or reads in another way. Write the days as plain numbers or names, "
             "or give an interval: 1d."
         )
-        return _failing_dag(BrokenMonitor(monitor.name, error))
+        return _failing_dag(config, BrokenMonitor(monitor.name, error))
     owner = monitor.owner[:_LONGEST_TAG]
     return _dag(
         monitor.name,
@@ -92,13 +92,10 @@ def _means_the_same(cron: str) -> bool:
         return False
 
 
-def _failing_dag(broken: BrokenMonitor) -> DAG:
-    def fail() -> Counts:
-        raise AirflowFailException(str(broken.error))
-
+def _failing_dag(config: Config, broken: BrokenMonitor) -> DAG:
     return _dag(
         broken.name,
-        fail,
+        partial(_scan, config, broken),
         description=str(broken.error),
         schedule=timedelta(hours=1),
         zone=UTC,
@@ -144,13 +141,24 @@ def _dag_id(name: str) -> str:
     return f"biasmon_{safe}"
 
 
-def _scan(config: Config, monitor: Monitor) -> Counts:
+def _scan(config: Config, entry: Monitor | BrokenMonitor) -> Counts:
     """Scan one monitor. The result, which becomes an XCom, holds counts only."""
+    from monitor.outputs.notify.delivery import send_news
     from monitor.scan import scan_monitor
+    from monitor.scan.news import note_failure
     from monitor.store.connection import Store
 
     try:
-        return scan_monitor(monitor, Store(config).prepare()).counts()
+        store = Store(config).prepare()
+        try:
+            if isinstance(entry, BrokenMonitor):
+                raise entry.error
+            return scan_monitor(entry, store).counts()
+        except Exception as error:
+            note_failure(config, store, entry, error)
+            raise
+        finally:
+            send_news(config, store, [entry.name])
     except InputError as error:
         raise AirflowFailException(str(error)) from None  # a retry would fail the same way
     except BiasmonError:

@@ -23,6 +23,10 @@ SOURCE_SHRANK = AlertKey("data", "", "", "SOURCE_SHRANK")
 BASELINE_MISSING = AlertKey("data", "", "", "BASELINE_MISSING")
 VANISHED_DECISION = AlertKey("data", "", "", "VANISHED_DECISION")
 VANISHED_OUTCOME = AlertKey("data", "", "", "VANISHED_OUTCOME")
+DATA_ALERTS = (
+    *("ATTRIBUTE_COVERAGE", "OUTCOME_COVERAGE", "INVALID_DECISIONS", "SOURCE_SHRANK", "NEW_GROUP"),
+    *("BASELINE_MISSING", "VANISHED_DECISION", "VANISHED_OUTCOME", "VANISHED_GROUP"),
+)
 
 _Z_TO_FIRE = 3.5  # beyond the tolerance, in one window
 _ENOUGH_ROWS = 30
@@ -32,6 +36,13 @@ _VANISHED_AFTER_EXPECTED = 15  # rows; a steady group misses that many once in t
 _IF_LATE = " If they are only late, set outcome.matures_after: `biasmon check` proposes a value."
 _SIDES = (State.FAVORABLE, State.UNFAVORABLE)
 _DECISIONS = (*_SIDES, State.INVALID)
+
+
+def with_limit(metric: str, message: str, limit: float | None) -> str:
+    """An alert's message, for a reader who sees no table. Only coverage's leaves out its limit."""
+    if metric.endswith("_COVERAGE") and limit:
+        return f"{message} The limit is {limit:.1%}."
+    return message
 
 
 def _attribute_coverage(facet: str) -> AlertKey:

@@ -20,6 +20,7 @@ _CORRECTIONS = {
     "backfill": "the window definition changed",
     "upgrade": "biasmon was upgraded",
     "baseline": "a new baseline was accepted",
+    "end": "the monitor reached its end",
 }
 
 
@@ -91,11 +92,13 @@ def _overlaps(announced: list[AlertEvent], start: Order, end: Order) -> bool:
     return was_firing or any(start <= a.order <= end for a in announced)
 
 
+def correction_message(cause: str) -> str:
+    return f"No longer firing since {_CORRECTIONS.get(cause, 'the last scan')}."
+
+
 def _correction(replay: Replay, key: AlertKey, frontier: Order | None) -> AlertEvent:
-    why = _CORRECTIONS.get(replay.cause, "the last scan")
-    if replay.ended and key.kind == "data":
-        why = "the monitor reached its end"
-    detail = replay.firing.get(key, AlertDetail(None, None, f"No longer firing since {why}."))
+    why = correction_message("end" if replay.ended and key.kind == "data" else replay.cause)
+    detail = replay.firing.get(key, AlertDetail(None, None, why))
     latest = replay.latest(key)
     transition = Transition(key, key in replay.firing, latest.position, latest.end, detail)
     order = max(_order(transition), frontier or _order(transition))

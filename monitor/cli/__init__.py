@@ -15,13 +15,13 @@ from monitor.cli.parsing import Command, Commands, with_monitor_either_way
 from monitor.core.logs import configure_logging
 
 _PANELS = {
-    "Set up": "demo init check migrate dags",
+    "Set up": "demo init check notify-test migrate dags",
     "Run": "scan run serve restate",
     "Read": "results alerts status",
     "Investigate": "explain proxies discover report",
     "Audit a file": "audit metrics import-clarify",
     "Weigh a fix": "mitigate pipeline",
-    "Review alerts": "ack backtest baseline",
+    "Review alerts": "ack mute unmute backtest baseline",
 }
 # A command is the function of its name, in the module of its name unless it is listed here.
 _MODULES = {
@@ -31,6 +31,8 @@ _MODULES = {
     "restate": "scan",
     "import-clarify": "init",
     "ack": "alerts",
+    "unmute": "mute",
+    "notify-test": "notify",
 }
 
 

@@ -1,7 +1,6 @@
 """`biasmon alerts` and `biasmon ack`: alert events, and notes on them."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import groupby
 from operator import itemgetter
@@ -58,7 +57,7 @@ def alert_tables(records: list[Record]) -> Iterator[RenderableType]:
         )
         for record in own:
             notes = ["still firing"] if record["active"] else ["historical"] * record["historical"]
-            notes += ["ticket"] * record["ticket"]
+            notes += ["ticket"] * record["ticket"] + ["muted"] * record["muted"]
             notes += [f"{note['by']}: {note['note']}" for note in record["acknowledgements"]]
             events.add_row(str(record["id"]), *event_cells(record), printable("; ".join(notes)))
         yield events
@@ -74,22 +73,19 @@ def ack(
     ids: Annotated[
         list[int] | None, typer.Option("--id", help="An event from `alerts`; may be repeated.")
     ] = None,
-    facet: Annotated[str | None, typer.Option(help="Only alerts on this facet.")] = None,
-    group: Annotated[str | None, typer.Option(help="Only alerts on this group.")] = None,
-    metric: Annotated[str | None, typer.Option(help="Only alerts on this metric.")] = None,
+    facet: options.AlertFacet = None,
+    group: options.AlertGroup = None,
+    metric: options.AlertMetric = None,
     by: options.By = None,
     config_path: ConfigPath = DEFAULT_CONFIG,
 ) -> None:
-    """Record a note on firing alerts and open tickets. It closes tickets, and silences nothing."""
-    from monitor.metrics.catalogue import canonical_code
+    """Record a note on firing alerts and open tickets. It closes tickets, and mutes nothing."""
     from monitor.scan.review import acknowledge
 
     config, store = open_store(config_path)
     with store.reading() as view:
         known = dict.fromkeys([*config.names, *(view.zones if monitor else ())])
-    with suppress(ValueError):  # a data alert's name is no metric's
-        metric = metric and canonical_code(metric)
-    filters = {k: v for k, v in {"facet": facet, "group": group, "metric": metric}.items() if v}
+    filters = {part: own for part, own in options.scope(facet, group, metric).items() if own}
     name, author = options.one_of(monitor, known), options.signature(by, note, "--note")
     for record in acknowledge(
         name, store, ids or [], filters, by=author, note=note, now=datetime.now(UTC)

@@ -14,12 +14,13 @@ from monitor.cli.output import printable
 from monitor.core.cube import facet_title
 from monitor.core.dates import name_moment, name_span
 from monitor.core.results import Record, warning_in
-from monitor.core.wording import series
+from monitor.core.wording import scope_words, series
 
 NOTHING = "-"
 STYLES = {
     "firing": "bold red",
     "error": "bold red",
+    "failing": "bold red",
     "ok": "green",
     "resolved": "green",
     "ended": "dim",
@@ -76,6 +77,15 @@ def span(record: Record) -> str:
 
 def subject(record: Record) -> str:
     return printable(": ".join(filter(None, (facet(record), record["group"])))) or NOTHING
+
+
+def mute(record: Record) -> str:
+    what = scope_words(record["facet"], record["group"], record["metric"])
+    said = f"mute {record['id']}, of {what}"
+    if record["lifted_at"]:
+        return printable(f"{record['monitor']}: {said}, was lifted by {record['lifted_by']}.")
+    said += f", until {when(record['until'])}, by {record['by']}: {record['reason']}"
+    return printable(f"{record['monitor']}: {said}")
 
 
 def facet(record: Record) -> str:

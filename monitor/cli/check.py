@@ -28,9 +28,11 @@ def check(
     from monitor.config import BrokenMonitor, load_config
     from monitor.onboarding.check import check_monitor, check_offline, check_store
     from monitor.onboarding.note import CheckNote
+    from monitor.outputs.notify.routes import check_routes
 
     config = load_config(config_path)
     notes: list[tuple[str | None, CheckNote]] = [(None, check_store(config, offline=offline))]
+    notes += [(None, note) for note in check_routes(config, offline=offline)]
     for entry in config.select(monitor):
         if offline:
             notes += [(entry.name, note) for note in check_offline(entry)]

@@ -2,6 +2,7 @@
 
 import getpass
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime, tzinfo
 from enum import StrEnum
 from pathlib import Path
@@ -40,6 +41,9 @@ Now = Annotated[
     typer.Option(metavar="TIME", help="Act as if it were this time (ISO 8601; UTC if no offset)."),
 ]
 By = Annotated[str | None, typer.Option(help="Who is doing this. Default: the login name.")]
+AlertFacet = Annotated[str | None, typer.Option(help="Only alerts on this facet.")]
+AlertGroup = Annotated[str | None, typer.Option(help="Only alerts on this group.")]
+AlertMetric = Annotated[str | None, typer.Option(help="Only alerts on this metric.")]
 
 MinCell = Annotated[
     int | None,
@@ -101,6 +105,10 @@ def signature(by: str | None, text: str, option: str) -> str:
     """Who is recorded as the author of `text`, which the audit trail needs both of."""
     if not text.strip():
         raise InputError(f"{option} is empty. Say why, for whoever reads this years from now.")
+    return author(by)
+
+
+def author(by: str | None) -> str:
     try:
         return (by or "").strip() or getpass.getuser()
     except (KeyError, OSError):
@@ -113,6 +121,15 @@ def open_store(path: Path) -> tuple["Config", "Store"]:
 
     config = load_config(path)
     return config, Store(config).prepare()
+
+
+def scope(facet: str | None, group: str | None, metric: str | None) -> dict[str, str | None]:
+    """Which of a monitor's alerts are meant. None stands for all."""
+    from monitor.metrics.catalogue import canonical_code
+
+    with suppress(ValueError):  # a data alert's name is no metric's
+        metric = metric and canonical_code(metric)
+    return {"facet": facet, "group": group, "metric": metric}
 
 
 def metric_code(spelling: str, option: str = "--metric") -> str:

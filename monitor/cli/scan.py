@@ -78,6 +78,8 @@ def _summarise(summaries: list["Summary"], style: Format) -> None:
                 yield f"{record['monitor']}: {held:,} windows lost data, and keep their counts."
             if pending := record["pending_rows"]:
                 yield f"{record['monitor']}: {pending:,} rows are pending."
+            if strays := record["strays"]:
+                yield f"{record['monitor']}: {strays}"
 
     emit([s.counts() for s in summaries], [f.name for f in fields(Summary)], style, tables)
 
@@ -90,24 +92,32 @@ def scan(
 ) -> None:
     """Process every window that is due, once. The first scan backfills history."""
     from monitor.config import BrokenMonitor
+    from monitor.outputs.notify.delivery import send_news
     from monitor.scan import scan_monitor
+    from monitor.scan.news import note_failure
 
-    clock = options.moment(now, "--now", UTC)
+    clock = _clock(now)
     config, store = open_store(config_path)
-    entries = config.select(monitor)
-    if clock and clock > datetime.now(UTC):
-        say("Note: --now is in the future. Windows up to then close, and may seal, early.")
     summaries, status = [], 0
-    for entry in entries:
+    for entry in config.select(monitor):
         try:
             if isinstance(entry, BrokenMonitor):
                 raise entry.error
             with progress_bar(entry.name) as progress:
                 summaries.append(scan_monitor(entry, store, now=clock, progress=progress))
         except Exception as error:
+            note_failure(config, store, entry, error)
             status = max(status, report_failure(error, entry.name))
+        send_news(config, store, [entry.name])
     _summarise(summaries, style)
     raise typer.Exit(status)
+
+
+def _clock(now: str | None) -> datetime | None:
+    clock = options.moment(now, "--now", UTC)
+    if clock and clock > datetime.now(UTC):
+        say("Note: --now is in the future, so the real time is used. No window closes early.")
+    return clock
 
 
 def restate(
@@ -122,14 +132,15 @@ def restate(
     style: Formatting = Format.TABLE,
 ) -> None:
     """Read stored windows again, sealed ones too. Those that differ get a new revision."""
+    from monitor.outputs.notify.delivery import send_news
     from monitor.scan import Restatement, scan_monitor
 
     config, store = open_store(config_path)
     chosen = config.monitor(options.one_of(monitor, config.names))
     request = Restatement(*options.period(start, end, chosen.zone), accept_loss)
     with progress_bar(chosen.name) as progress:
-        clock = options.moment(now, "--now", UTC)
-        summary = scan_monitor(chosen, store, now=clock, progress=progress, restate=request)
+        summary = scan_monitor(chosen, store, now=_clock(now), progress=progress, restate=request)
+    send_news(config, store, [chosen.name])
     _summarise([summary], style)
     if summary.held_windows:
         say("If that data was removed on purpose, run this again with --accept-loss.")

@@ -44,12 +44,21 @@ def status_tables(records: list[Record]) -> Iterator[RenderableType]:
         if record["error"]:
             yield cells.remark(record["error"])
         yield from (cells.remark(f"{record['monitor']}: {note}") for note in _notes(record))
+        yield from (cells.remark(cells.mute(own)) for own in record["mutes"])
     if len(records) == 1 and records[0]["checks"]:
         yield from _checks(records[0]["checks"])
 
 
 def _notes(record: Record) -> Iterator[str]:
     ended, mature = record["health"] == "ended", record["mature_window_end"]
+    if record["last_error"] and not record["error"]:
+        scans, last = counted(record["failures"], "scan"), cells.when(record["last_error_at"])
+        yield f"{scans} failed in a row, the last at {last}. {record['last_error']}"
+    if waiting := record["notifications_waiting"]:
+        why = record["notification_error"] or ""
+        yield f"{counted(waiting, 'notification')} not yet sent. {why}"
+    if record["strays"]:
+        yield record["strays"]
     if record["warm_up"] and not ended:
         yield (
             f"warming up for {counted(record['warm_up'], 'more window')}. "

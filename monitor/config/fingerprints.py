@@ -17,6 +17,7 @@ from monitor.metrics.rows import Rows
 from monitor.metrics.spec import Decision, Spec
 
 _ALWAYS_STORED = {"coverage_drop", "invalid_decisions", "shrinkage"}  # even at their defaults
+_TIMEOUTS = ("statement_timeout", "lock_timeout")
 _DEDUPE = ("dedupe", "dedupe_within")
 
 
@@ -50,7 +51,7 @@ def extraction_definition(monitor: Monitor) -> Definition:
         spec_definition(monitor).document
         | {
             "log": _log(monitor),
-            "source": set_keys(monitor.source, "url", "path", "statement_timeout", "query"),
+            "source": set_keys(monitor.source, "url", "path", "query", *_TIMEOUTS),
             "attributes": set_keys(monitor.attributes, "url", "path"),
         }
         | _unless_empty(

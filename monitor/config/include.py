@@ -11,6 +11,7 @@ from pydantic import Field
 from monitor.config.document import NULL, Document, Part, expand, read_document
 from monitor.config.monitor import BrokenMonitor
 from monitor.config.problems import validated
+from monitor.config.web import Web
 from monitor.core import caps
 from monitor.core.errors import InputError
 from monitor.core.settings import Name, Names, Section
@@ -22,6 +23,8 @@ _Stamps = dict[Path, tuple[int, ...] | None]
 class FileKeys(Section):
     store: Name | None = None
     store_schema: Name | None = None
+    notify: dict[Name, Names] = Field(default={}, repr=False)
+    web: Web = Web()
     include: Names = ()
     defaults: dict[str, Any] | None = None
     monitors: list[Any] = Field(default=[])
@@ -132,7 +135,7 @@ class ConfigFiles:
 def _read(path: Path, included_at: str | None = None) -> tuple[Document, FileKeys]:
     document = read_document(path, included_at)
     root = document.root if isinstance(document.root, dict) else {}
-    document.refuse_repeats(lambda at: len(at) < 2)
+    document.refuse_repeats(lambda at: len(at) < 2 or at[0] in ("notify", "web"))
     given = {key: value for key, value in root.items() if value not in (None, NULL)}
     keys = validated(FileKeys, given, document.place)
     if not given.keys() & {"monitors", "include"}:
@@ -140,10 +143,12 @@ def _read(path: Path, included_at: str | None = None) -> tuple[Document, FileKey
         if included_at:
             fix = "Add one. Defaults reach only the monitors of their file, and of its includes."
         raise InputError(f"{path} has no 'monitors:' list. {fix}")
-    if included_at and (shared := sorted(given.keys() & {"store", "store_schema"})):
+    if included_at and (
+        shared := sorted(given.keys() & {"store", "store_schema", "notify", "web"})
+    ):
         raise InputError(
             f"{document.place((shared[0],))} is in an included file, but all monitors share one "
-            "store. Move it to the main file."
+            f"{'store' if 'store' in shared[0] else 'such section'}. Move it to the main file."
         )
     if "name" in (keys.defaults or ()):
         place = document.place(("defaults", "name"))

@@ -53,8 +53,10 @@ def _load(files: ConfigFiles) -> Config:
         path=files.path,
         store=keys.store,
         store_schema=keys.store_schema,
-        monitors=tuple(entry for entry in entries if isinstance(entry, Monitor)),
+        monitors=tuple(own.with_routes(keys.notify) for own in entries if isinstance(own, Monitor)),
         broken=tuple(entry for entry in (*entries, *found) if isinstance(entry, BrokenMonitor)),
+        notify=keys.notify,
+        web=keys.web,
     )
 
 
@@ -135,10 +137,16 @@ class WatchedConfig:
         self._files, self._lock = ConfigFiles(path), threading.Lock()
         self._config = _load(self._files)
         self.readable = True  # the main file; an included one that isn't is listed as broken
+        self._outdated = False
+
+    def reload(self) -> None:
+        """Have the files read again, changed or not. A signal handler may call this."""
+        self._outdated = True
 
     def current(self) -> Config:
         with self._lock:
-            if self._files.changed():
+            if self._outdated or self._files.changed():
+                self._outdated = False
                 try:
                     self._config, self.readable = _load(self._files), True
                     log("config_reloaded", monitors=len(self._config.monitors))

@@ -1,7 +1,9 @@
 """One monitor: a spec, beside its source, windows, schedule and policy."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -19,6 +21,7 @@ from pydantic import (
 from monitor.config.connections import resolve
 from monitor.config.policy import Limit, Policy
 from monitor.config.source import Attributes, JoinedOutcome, Source
+from monitor.config.web import Web
 from monitor.core.dates import parse_duration, split_period
 from monitor.core.errors import InputError
 from monitor.core.settings import (
@@ -114,6 +117,7 @@ class Monitor(Spec, _Named):
     report: Reporting = Reporting()
 
     _url_folders: dict[str, Path] = PrivateAttr(default={})  # by section
+    _notifies: bool = PrivateAttr(default=False)
 
     @field_validator("name")
     @classmethod
@@ -190,6 +194,15 @@ class Monitor(Spec, _Named):
         return self
 
     @property
+    def notifies(self) -> bool:
+        """Whether `notify` has a route to its owner."""
+        return self._notifies
+
+    def with_routes(self, notify: Mapping[str, tuple[str, ...]]) -> Self:
+        self._notifies = bool(notify.get(self.owner))
+        return self
+
+    @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.window.timezone or self.source.timezone or "UTC")
 
@@ -242,6 +255,8 @@ class Config:
     store_schema: str | None
     monitors: tuple[Monitor, ...]
     broken: tuple[BrokenMonitor, ...]
+    notify: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)  # by owner
+    web: Web = field(default_factory=Web)
 
     @property
     def names(self) -> list[str]:
@@ -253,6 +268,12 @@ class Config:
 
     def store_url(self) -> str:
         return resolve(self.store or "biasmon.sqlite", f"{self.path}: store", self.path.parent)
+
+    def web_url(self) -> str | None:
+        """None too if its variable is not set: a link is not worth losing a notification for."""
+        with suppress(InputError):
+            return self.web.url and expand(self.web.url, f"{self.path}: web.url").rstrip("/")
+        return None
 
     def select(self, names: list[str] | None) -> list[Monitor | BrokenMonitor]:
         """The monitors with these names, or all of them."""

@@ -59,6 +59,7 @@ class Source(Relation, FileFormat, Rows):
     dedupe: Literal["first", "last"] | None = None  # which of the rows that share an id counts
     dedupe_within: Duration = timedelta(days=2)
     statement_timeout: Duration = timedelta(minutes=15)
+    lock_timeout: Duration = timedelta(seconds=15)
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

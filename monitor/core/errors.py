@@ -25,6 +25,10 @@ class InputError(BiasmonError):
     exit_status = 2
 
 
+class LockedError(BiasmonError):
+    """Something else holds a lock that is needed."""
+
+
 class BadRowError(InputError):
     """A database can't compute something from one of its rows."""
 
@@ -32,6 +36,11 @@ class BadRowError(InputError):
 def masked(text: str) -> str:
     """Without the password of any URL in it."""
     return _PASSWORD.sub(r"\1\2***", text)
+
+
+def describe(error: BaseException) -> str:
+    """Any exception, in words that are fit for a log or the store."""
+    return str(error) if isinstance(error, BiasmonError) else describe_crash(error)
 
 
 def describe_crash(error: BaseException) -> str:

@@ -25,7 +25,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from monitor.core.errors import BadRowError, BiasmonError, InputError
+from monitor.core.errors import BadRowError, BiasmonError, InputError, LockedError
 
 _CONNECTION_DEFAULTS = {
     "application_name": "biasmon",
@@ -106,6 +106,12 @@ def postgres_failure(error: DBAPIError, url: URL, subject: str) -> BiasmonError:
         return BiasmonError(
             f"A query on {where} was cancelled: {said}. Add the indexes that `biasmon check` "
             "suggests, look for a blocking lock, or raise source.statement_timeout."
+        )
+    if code == errorcodes.LOCK_NOT_AVAILABLE:
+        patience = ", or raise source.lock_timeout" * (subject == "the source")
+        return LockedError(
+            f"A table of {where} is locked, and the wait for it timed out. Find the holder in "
+            f"pg_locks and end its transaction{patience}. The next scan catches up by itself."
         )
     if code == errorcodes.INSUFFICIENT_PRIVILEGE:
         return BiasmonError(f"{where} refused: {said}. Grant the role that privilege.")

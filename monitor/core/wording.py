@@ -79,6 +79,12 @@ def series(items: Iterable[str], most: int = 6, last: str = "and") -> str:
     return f" {last} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
+def scope_words(facet: str | None, group: str | None, metric: str | None) -> str:
+    """The alerts that a mute covers."""
+    who = " = ".join(filter(None, (facet, group)))
+    return f"{metric or 'all'} alerts" + f" for {who}" * bool(who)
+
+
 def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:].rstrip('.')}."
 

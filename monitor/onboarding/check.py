@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 
 from monitor.config import BrokenMonitor, Config, Monitor
 from monitor.config.document import UnsetVariableError
@@ -20,6 +20,7 @@ from monitor.onboarding.advice import late_outcomes, own_windows, repeating_peop
 from monitor.onboarding.note import CheckNote
 from monitor.onboarding.recount import recount
 from monitor.scan.baseline import read_baseline_file
+from monitor.scan.strays import find_strays
 from monitor.sources import open_snapshot
 from monitor.sources.counting import CubeReader
 from monitor.sources.plan import LOG
@@ -86,6 +87,12 @@ def check_monitor(monitor: Monitor) -> Iterator[CheckNote]:
                     "warning", topic, "The log has no rows yet, so no value was checked."
                 )
                 return
+            if monitor.window.every and not monitor.window.start:
+                now = datetime.now(UTC)
+                if strays := find_strays(monitor, snapshot, first, min(now, monitor.end or now)):
+                    yield CheckNote("warning", "rows", strays.sentence(monitor.zone))
+                    first = strays.log_starts.replace(microsecond=0)
+                    window = replace(window, start=max(window.start, first))
             if monitor.window.start:
                 first = max(first, monitor.instant(monitor.window.start))
                 window = replace(window, start=max(window.start, first))

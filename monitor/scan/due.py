@@ -1,6 +1,6 @@
 """What is due: the windows to read now, and the deadlines by which more is expected."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from typing import Any
@@ -11,12 +11,16 @@ from monitor.config.monitor import next_run
 from monitor.core import caps
 from monitor.core.errors import InputError
 from monitor.core.windows import Calendar, Window, natural_anchor
+from monitor.scan.strays import Strays, find_strays
 from monitor.sources.snapshot import Snapshot
 from monitor.store.transaction import Series, Transaction
 from monitor.store.windows import StoredWindow, Windows
 
 _SHORTEST_WAIT, _LONGEST_WAIT = timedelta(minutes=30), timedelta(days=7)
 _LONGEST_WAIT_FOR_NEWEST = timedelta(days=1)  # it feeds the gauges
+
+# A long scan is committed in about twenty chunks. Each costs a query, which may read a whole table.
+_CHUNKS, _SMALLEST_CHUNK, _LARGEST_CHUNK = 20, 50, 256
 
 _MISSED_SCANS = 3
 _MISSED_WINDOWS = 3
@@ -30,11 +34,30 @@ class Due:
     again: list[StoredWindow] = field(default_factory=list)
     unchanged: list[StoredWindow] = field(default_factory=list)  # due again, with no need to read
     pending_rows: int | None = None
+    backdated: int = 0  # how many of the new windows come before the stored ones
+    knows_strays: bool = False  # whether they were looked for, or there can be none
+    strays: Strays | None = None
 
     @property
     def windows(self) -> list[Window]:
         every = [*self.new, *(stored.window for stored in self.again)]
         return sorted(every, key=lambda window: window.position)
+
+    def chunks(self) -> list["Due"]:
+        """At least one, in order. Backdated windows stay together, or a kill could leave a hole."""
+        positions = [window.position for window in self.windows]
+        size = min(max(len(positions) // _CHUNKS, _SMALLEST_CHUNK), _LARGEST_CHUNK)
+        cuts = [0, *range(max(size, self.backdated), len(positions), size), len(positions)]
+        return [
+            replace(
+                self,
+                new=[window for window in self.new if window.position in own],
+                again=[stored for stored in self.again if stored.window.position in own],
+                unchanged=self.unchanged if end == len(positions) else [],
+            )
+            for start, end in pairwise(cuts)
+            for own in [set(positions[start:end])]
+        ]
 
 
 def next_read(monitor: Monitor, stored: StoredWindow, longest_wait: timedelta) -> datetime:
@@ -92,6 +115,7 @@ def add_new_windows(
 ) -> None:
     first, last = (windows.first(), windows.last()) if windows else (None, None)
     settled = now - monitor.window.settle
+    due.knows_strays = bool(monitor.window.rows or monitor.window.start)
     if monitor.window.rows:
         _add_count_windows(
             due,
@@ -107,6 +131,11 @@ def add_new_windows(
     # long as its first window is open to them too.
     reaches_back = first is None or any(stored.id == first.id for stored in due.again)
     earliest = start or (snapshot.first_time() if reaches_back else None)
+    if earliest and not start:
+        strays = find_strays(monitor, snapshot, earliest, min(now, monitor.end or now))
+        due.knows_strays = True
+        if strays and not (first and first.window.start <= strays.last):
+            due.strays, earliest = strays, strays.log_starts
     if due.anchor is None:
         # A log that is still to be loaded would have its past sealed as empty.
         if earliest is None or (start and snapshot.first_time() is None):
@@ -121,7 +150,7 @@ def add_new_windows(
         before = range(first.window.position if lowest is None else lowest, first.window.position)
         if first.checked_age >= monitor.seals_after or len(before) > caps.WINDOWS_PER_SCAN:
             before = range(0)
-        spans = [before, range(last.window.position + 1, closed)]
+        spans, due.backdated = [before, range(last.window.position + 1, closed)], len(before)
     else:
         spans = [range(lowest or 0, closed)]
     if (count := sum(map(len, spans))) > caps.WINDOWS_PER_SCAN:
@@ -177,7 +206,7 @@ def note_monitor(
             more["data_deadline"] = None
         if is_finished(monitor, windows, now):
             more["scan_deadline"] = None
-    transaction.note_monitor(owner=monitor.owner, timezone=monitor.zone.key, **more)
+    transaction.note_monitor(monitor.owner, monitor.zone.key, **more)
 
 
 def _data_deadline(monitor: Monitor, recent: list[Window]) -> datetime:
@@ -185,7 +214,9 @@ def _data_deadline(monitor: Monitor, recent: list[Window]) -> datetime:
 
     It allows the longest recent gap, so a log that is quiet at weekends isn't stale on Mondays.
     """
-    usual = max(window.end - window.start for window in recent)
+    # A first count window starts with the log's first row, whose date may be wrong.
+    spans = [own for own in recent if own.after or not own.through] or recent
+    usual = max(window.end - window.start for window in spans)
     gaps = [later.end - earlier.end + usual for earlier, later in pairwise(recent)]
     expected = recent[-1].end + max([_MISSED_WINDOWS * usual, *gaps]) + monitor.window.settle
     return next_run(monitor.schedule, expected, monitor.zone)
@@ -200,4 +231,4 @@ def success_fields(monitor: Monitor, seconds: float) -> dict[str, Any]:
         "last_success": now,
         "scan_seconds": seconds,
         "scan_deadline": deadline + 2 * timedelta(seconds=seconds),
-    }
+    } | dict.fromkeys(("last_error", "last_error_at", "failing_since", "failures"))

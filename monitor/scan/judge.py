@@ -6,26 +6,20 @@ from datetime import datetime
 from typing import Any
 
 from monitor.alerting.checks import RECENT_WINDOWS, Recent, current_checks
-from monitor.alerting.data import (
-    BASELINE_MISSING,
-    OUTCOME_COVERAGE,
-    SOURCE_SHRANK,
-    VANISHED_OUTCOME,
-    missing_baseline,
-)
-from monitor.alerting.events import Replay, announce
+from monitor.alerting.data import BASELINE_MISSING, SOURCE_SHRANK, missing_baseline
+from monitor.alerting.events import Replay, announce, correction_message
 from monitor.alerting.fold import Scored, advance
 from monitor.alerting.rules import Rules
 from monitor.alerting.state import FoldState
 from monitor.config import Monitor
 from monitor.config.fingerprints import extraction_definition, policy_definition
 from monitor.core.cube import Cube
-from monitor.core.results import AlertEvent, AlertKey, Cause, Reason, Transition, decode_pairs
+from monitor.core.results import AlertEvent, Cause, Reason, Transition, decode_pairs
 from monitor.core.values import digest
-from monitor.metrics.catalogue import needs_outcomes
 from monitor.metrics.compare import compare, extend_roster
 from monitor.metrics.comparison import Comparison
 from monitor.metrics.measure import measure, wanted
+from monitor.scan.backlog import Backlog, LastJudged
 from monitor.scan.due import has_ended
 from monitor.scan.observe import Progress, shrinkage_detail
 from monitor.store.transaction import Transaction
@@ -70,43 +64,22 @@ def replay(
         yield Step(stored, cube, pairs, mature, comparisons, transitions)
 
 
-@dataclass(frozen=True)
-class LastJudged:
-    """The last windows that a series has had judged."""
-
-    last: StoredWindow | None
-    last_mature: StoredWindow | None
-
-    @classmethod
-    def so_far(cls, windows: Windows) -> "LastJudged":
-        return cls(windows.last(), windows.last(judged_mature=True))
-
-    def last_for(self, key: AlertKey) -> StoredWindow | None:
-        waits = needs_outcomes(key.metric) or key in (OUTCOME_COVERAGE, VANISHED_OUTCOME)
-        return self.last_mature if waits else self.last
-
-    def is_news(self, transition: Transition) -> bool:
-        last = self.last_for(transition.key)
-        return self.last is not None and (not last or transition.position > last.window.position)
-
-
 def judge(
-    transaction: Transaction,
     windows: Windows,
     rules: Rules,
     references: Mapping[str, str],
+    backlog: Backlog,
     *,
     from_position: int | None,
-    before: LastJudged,
     cause: Cause,
-    now: datetime,
     progress: Progress,
-) -> list[AlertEvent]:
-    """Replay from a window's position, or from the start, and record what that changes."""
-    from monitor.analysis.explain.causes import with_explanations  # which loads NumPy
+) -> FoldState:
+    """Replay from a window's position, or from the start, and store the measurements.
 
-    if (latest := windows.last()) is None:
-        return []
+    The alerts that start or stop go in `backlog`, in place of any that it had for those windows.
+    """
+    latest = windows.last()
+    assert latest is not None
     # Drift has learned its noise against the baseline, so a change to that goes back to the start.
     if (
         rules.baseline
@@ -121,7 +94,10 @@ def judge(
     extraction = extraction_definition(rules.monitor).fingerprint
     first, last = [*windows.open(extraction), latest][0].window.position - 1, latest.window.position
     kept = {*range(first - first % _CHECKPOINT_EVERY, last, _CHECKPOINT_EVERY), last - 1, last}
-    transitions, policy = [], policy_definition(rules.monitor).document
+    backlog.transitions = [
+        t for t in backlog.transitions if checkpoint and t.position <= checkpoint[0]
+    ]
+    policy = policy_definition(rules.monitor).document
     codes, unwritten = wanted(rules.monitor), list[Judged]()
     for done, step in enumerate(replay(windows, members, state, rules, references), start=1):
         if cause != "upgrade" or step.mature != step.stored.judged_mature:
@@ -129,12 +105,29 @@ def judge(
         if len(unwritten) * max(len(step.comparisons), 1) >= _GROUPS_A_WRITE:
             windows.add_judgements(unwritten)
             unwritten.clear()
-        transitions += step.transitions
+        backlog.transitions += step.transitions
         if (position := step.stored.window.position) in kept:
             windows.add_checkpoint(position, state.encode())
         progress("Measuring", done, len(members))
     windows.add_judgements(unwritten)
     windows.prune_checkpoints(kept)
+    return state
+
+
+def record_alerts(
+    transaction: Transaction,
+    windows: Windows,
+    rules: Rules,
+    references: Mapping[str, str],
+    backlog: Backlog,
+    state: FoldState,
+    now: datetime,
+) -> list[AlertEvent]:
+    """Add the events that the backlog calls for, and bring each check up to date."""
+    from monitor.analysis.explain.causes import with_explanations  # which loads NumPy
+
+    latest = windows.last()
+    assert latest is not None
     if shrinkage := shrinkage_detail(windows, rules.monitor, now):
         state.firing[SOURCE_SHRANK] = shrinkage
     if missing := missing_baseline(rules, latest.window):
@@ -143,21 +136,30 @@ def judge(
         state.firing = {key: own for key, own in state.firing.items() if key.kind != "data"}
     after = LastJudged.so_far(windows)
     result = Replay(
-        transitions,
+        backlog.transitions,
         state.firing,
         lambda key: (after.last_for(key) or latest).window,
-        cause,
-        before.is_news,
+        backlog.cause,
+        backlog.before.is_news,
         ended,
     )
+    closed = end_alerts(transaction) if backlog.new_series else []
     record = transaction.events()
     news = with_explanations(announce(result, record), record, windows, rules, references)
-    cited = (*members, latest, after.last_mature or latest)
+    positions = [item.transition.position for item in news]
+    cited = windows.between(min(positions), max(positions)) if news else []
     transaction.add_events(
         news, {s.window.position: s.revision_id for s in cited}, rules.monitor.estimators
     )
     _update_checks(transaction, windows, rules, references, state)
-    return news
+    return closed + news
+
+
+def end_alerts(transaction: Transaction) -> list[AlertEvent]:
+    """Those of another window definition, which no later window can ever resolve."""
+    ended = transaction.end_alerts(correction_message("backfill"))
+    transaction.replace_checks([])
+    return ended
 
 
 def _measure(

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from monitor.config import Monitor
 from monitor.config.fingerprints import Definition
@@ -18,6 +19,7 @@ from monitor.core.cube import (
     State,
     with_outcome,
 )
+from monitor.core.errors import InputError
 from monitor.core.results import AlertDetail, encode_pairs
 from monitor.core.values import MAY_BE_A_GROUP
 from monitor.core.windows import Window
@@ -33,60 +35,95 @@ _ALERT_PAST_SEALING = timedelta(days=7)  # else a loss found by a window's last 
 Progress = Callable[[str, int, int], None]  # a stage's name, its windows done, and their total
 
 
-def observe(
-    monitor: Monitor,
-    snapshot: Snapshot,
-    windows: Sequence[Window],
-    defaults: Mapping[str, str],
-    progress: Progress,
-    stored: Windows | None,
-    *,
-    verify: bool,
-) -> tuple[list[Observation], dict[str, str]]:
-    """The windows as they are now, and the default references, with any that these rows fix."""
-    # Imported here, as most scans find nothing due.
-    from monitor.metrics.samples import analyse_sample
-    from monitor.sources.sampling import read_samples
-    from monitor.sources.verify import verify_values
+class _Counted(NamedTuple):
+    cube: str  # encoded
+    rows: int
+    people: int
 
-    reader = CubeReader(snapshot.plan)
-    encoded, rows, sizes, pooled = [], [], [], Cube()
-    progress("Counting", 0, len(windows))
-    for cube in reader.read(snapshot, windows, lambda n: progress("Counting", n, len(windows))):
-        encoded.append(cube.encode())
-        rows.append(cube.rows)
-        sizes.append(cube.people)
-        plain = {key: cells for key, cells in cube.margins.items() if key[1] == UNDIVIDED}
-        pooled += replace(cube, margins=plain, sums={})
-    progress("Counting", len(windows), len(windows))
-    if verify:
-        verify_values(reader, pooled, strict=False)
-    if monitor.person:
-        for index, noted in _returning(monitor, snapshot, windows, rows, stored):
-            encoded[index] = (Cube.decode(encoded[index]) + noted).encode()
-    # A store may hold a reference such as "null", which no row can have.
-    unreal = monitor.no_value - MAY_BE_A_GROUP
-    fixed = {key: group for key, group in defaults.items() if group not in unreal}
-    defaults = {**defaults, **largest_groups(monitor, pooled), **fixed}
-    pairs = [encode_pairs({})] * len(windows)
-    references = references_for(monitor, defaults)
-    for index, sample in read_samples(snapshot, windows, sizes):
-        pairings, flips = analyse_sample(monitor, sample, references, monitor.codes_from_features)
-        pairs[index] = encode_pairs(pairings)
-        if flips.sums:
-            encoded[index] = (Cube.decode(encoded[index]) + flips).encode()
-        progress("Pairing", index + 1, len(windows))
-    progress("Pairing", len(windows), len(windows))
-    discoveries: list[str | None] = [None] * len(windows)
-    if monitor.discover:
-        from monitor.analysis.discovery.rows import search_windows  # which loads scipy.stats
 
-        for index, text in search_windows(snapshot, windows, sizes):
-            discoveries[index] = text
-            progress("Discovering", index + 1, len(windows))
-        progress("Discovering", len(windows), len(windows))
-    seen = zip(windows, encoded, pairs, discoveries, strict=True)
-    return [Observation(*parts) for parts in seen], defaults
+class Observer:
+    """Reads one scan's windows from one snapshot, a chunk at a time."""
+
+    def __init__(
+        self, monitor: Monitor, snapshot: Snapshot, defaults: Mapping[str, str], *, verify: bool
+    ) -> None:
+        self._monitor, self._snapshot, self._verify = monitor, snapshot, verify
+        self.defaults = defaults  # the default references, with any that these rows fix
+        self._reader, self._pooled = CubeReader(snapshot.plan), Cube()
+        self._counted: dict[int, _Counted] = {}  # by position
+
+    def observe(
+        self,
+        windows: Sequence[Window],
+        later: Sequence[Window],
+        stored: Windows | None,
+        progress: Progress,
+    ) -> list[Observation]:
+        """The windows as they are now. The `later` ones are counted too, if these can't tell alone
+        which group is the largest, or that the configured values are right.
+        """
+        # Imported here, as most scans find nothing due.
+        from monitor.metrics.samples import analyse_sample
+        from monitor.sources.sampling import read_samples
+
+        monitor, snapshot = self._monitor, self._snapshot
+        self._count(windows, progress)
+        if len(references_for(monitor, self.defaults)) < len(monitor.facets) or self._problem():
+            self._count([*windows, *later], progress)
+            if problem := self._problem():
+                raise problem
+        counted = [self._counted.pop(window.position) for window in windows]
+        encoded, rows, sizes = map(list, zip(*counted, strict=True))
+        if monitor.person:
+            for index, noted in _returning(monitor, snapshot, windows, rows, stored):
+                encoded[index] = (Cube.decode(encoded[index]) + noted).encode()
+        # A store may hold a reference such as "null", which no row can have.
+        unreal = monitor.no_value - MAY_BE_A_GROUP
+        fixed = {key: group for key, group in self.defaults.items() if group not in unreal}
+        self.defaults = {**self.defaults, **largest_groups(monitor, self._pooled), **fixed}
+        pairs = [encode_pairs({})] * len(windows)
+        references, codes = references_for(monitor, self.defaults), monitor.codes_from_features
+        for index, sample in read_samples(snapshot, windows, sizes):
+            pairings, flips = analyse_sample(monitor, sample, references, codes)
+            pairs[index] = encode_pairs(pairings)
+            if flips.sums:
+                encoded[index] = (Cube.decode(encoded[index]) + flips).encode()
+            progress("Pairing", index + 1, len(windows))
+        progress("Pairing", len(windows), len(windows))
+        discoveries: list[str | None] = [None] * len(windows)
+        if monitor.discover:
+            from monitor.analysis.discovery.rows import search_windows  # which loads scipy.stats
+
+            for index, text in search_windows(snapshot, windows, sizes):
+                discoveries[index] = text
+                progress("Discovering", index + 1, len(windows))
+            progress("Discovering", len(windows), len(windows))
+        seen = zip(windows, encoded, pairs, discoveries, strict=True)
+        return [Observation(*parts) for parts in seen]
+
+    def _count(self, windows: Sequence[Window], progress: Progress) -> None:
+        if not (new := [own for own in windows if own.position not in self._counted]):
+            return
+        total, done = len(windows), len(windows) - len(new)
+        progress("Counting", done, total)
+        cubes = self._reader.read(
+            self._snapshot, new, lambda n: progress("Counting", done + n, total)
+        )
+        for window, cube in zip(new, cubes, strict=True):
+            self._counted[window.position] = _Counted(cube.encode(), cube.rows, cube.people)
+            plain = {key: cells for key, cells in cube.margins.items() if key[1] == UNDIVIDED}
+            self._pooled += replace(cube, margins=plain, sums={})
+        progress("Counting", total, total)
+
+    def _problem(self) -> InputError | None:
+        from monitor.sources.verify import verify_values
+
+        try:
+            if self._verify:
+                verify_values(self._reader, self._pooled, strict=False)
+        except InputError as problem:
+            return problem
+        return None
 
 
 def _returning(
@@ -208,6 +245,7 @@ def shrinkage_detail(windows: Windows, monitor: Monitor, now: datetime) -> Alert
         len(held),
         None,
         f"The source has lost rows, attributes or outcomes of {len(held):,} stored windows, from "
-        f"{start:%Y-%m-%d} on. Their last good revisions are kept, and take in no later "
-        "rows or outcomes until `biasmon restate --accept-loss` is run.",
+        f"{start:%Y-%m-%d} on; the limit is {monitor.alerts.data.shrinkage:.1%} of a window. Their "
+        "last good revisions are kept, and take in no later rows or outcomes until "
+        "`biasmon restate --accept-loss` is run.",
     )

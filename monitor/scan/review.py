@@ -138,7 +138,7 @@ def acknowledge(
     now: datetime,
 ) -> list[Record]:
     """Add a note to these events or, given none, to what is firing or has an open ticket."""
-    with store.writing(monitor) as transaction:
+    with store.noting(monitor) as transaction:
         records = transaction.view.alerts([monitor])
         if unknown := set(ids) - {record["id"] for record in records}:
             raise InputError(

@@ -94,6 +94,15 @@ class Snapshot(Protocol):
     def version(self, start: datetime, end: datetime) -> str | None:
         """Equal in two snapshots only if the rows from one time through another are, if known."""
 
+    def verify_unchanged(self) -> None:
+        """Raise if what has been read is not all of one moment."""
+
+    def earliest(self, most: int) -> list[tuple[datetime, int]]:
+        """The first `most` times that rows have, each with its number of rows."""
+
+    def time_of_row(self, number: int) -> datetime | None:
+        """In order of time, from 0."""
+
     def first_time(self) -> datetime | None:
         """The time of the earliest row."""
 

@@ -3,8 +3,9 @@
 import hashlib
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from sqlalchemy.exc import DBAPIError
 
 from monitor.config import Config
 from monitor.config.document import expand
-from monitor.core.errors import BiasmonError, InputError
+from monitor.core.errors import BiasmonError, InputError, LockedError
 from monitor.core.postgres import (
     address,
     postgres_engine,
@@ -22,12 +23,14 @@ from monitor.core.postgres import (
     set_local,
 )
 from monitor.core.wording import quoted
+from monitor.store.outbox import Outbox
 from monitor.store.reading import ReadModel
 from monitor.store.schema import VERSION_TABLE, VERSIONS
 from monitor.store.transaction import Transaction
 
 LATEST_FORMAT = VERSIONS[-1]
-LOCK_WAIT_SECONDS = 900
+LOCK_WAIT_SECONDS = 900  # for another scan of the same monitor
+_TABLE_LOCK_WAIT = "60s"
 
 
 class Store:
@@ -68,12 +71,42 @@ class Store:
             yield ReadModel(connection)
 
     @contextmanager
-    def writing(self, monitor: str) -> Iterator[Transaction]:
+    def writing(self, monitor: str, *, wait: bool = True) -> Iterator[Transaction]:
         """A transaction that holds one monitor's lock. It commits unless the block raises."""
-        with self._transaction(write=True) as connection:
-            self._lock(connection, f"monitor {monitor}")
-            self._require_current(connection)
+        with self._holding(f"monitor {monitor}", wait=wait) as (connection, renew):
+            yield Transaction(connection, monitor, renew)
+
+    @contextmanager
+    def noting(self, monitor: str) -> Iterator[Transaction]:
+        """As `writing`, for acknowledgements and mutes, which needn't wait for a scan."""
+        with self._holding(f"notes {monitor}", wait=True) as (connection, _):
             yield Transaction(connection, monitor)
+
+    @contextmanager
+    def sending(self, monitor: str) -> Iterator[Outbox]:
+        """As `writing`, with the lock of one monitor's outbox, which it doesn't wait for."""
+        with self._holding(f"outbox {monitor}", wait=False) as (connection, _):
+            yield Outbox(connection, monitor)
+
+    @contextmanager
+    def _holding(
+        self, name: str, *, wait: bool
+    ) -> Iterator[tuple[sa.Connection, Callable[[], None]]]:
+        """A connection with a lock, and a function that commits and goes on with the lock."""
+
+        def renew() -> None:
+            connection.commit()
+            if not self.file:
+                self._configure(connection)
+                self._lock(connection, name, wait=wait)
+
+        with ExitStack() as stack:
+            if self.file:
+                _take_lock(partial(self._try_lock_file, name, stack), name, wait=wait)
+            connection = stack.enter_context(self._transaction(write=True, at_once=False))
+            self._lock(connection, name, wait=wait)
+            self._require_current(connection)
+            yield connection, renew
 
     @contextmanager
     def rehearsing(self, monitor: str) -> Iterator[Transaction]:
@@ -121,7 +154,8 @@ class Store:
             raise self._file_failure(error) from None
 
     @contextmanager
-    def _transaction(self, *, write: bool) -> Iterator[sa.Connection]:
+    def _transaction(self, *, write: bool, at_once: bool = True) -> Iterator[sa.Connection]:
+        """SQLite has one writer at a time. Unless `at_once`, that starts with the first write."""
         options: dict[str, Any] = {}
         if not self.file:
             # A writer waits for its lock, and must then see what the last holder committed.
@@ -129,17 +163,21 @@ class Store:
             options = {"isolation_level": level, "postgresql_readonly": not write}
         try:
             with self._engine.connect().execution_options(**options) as connection:
-                if self.file:
+                if not self.file:
+                    self._configure(connection)
+                elif at_once:
                     connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
                 else:
-                    self._configure(connection)
+                    driver: Any = connection.connection.driver_connection
+                    driver.isolation_level = "IMMEDIATE"
                 yield connection
                 connection.commit()
         except DBAPIError as error:
             if self.file:
                 raise self._file_failure(error.orig) from None
             failure = postgres_failure(error, self._engine.url, "the store")
-            raise BiasmonError(str(failure)) from None
+            kind = LockedError if isinstance(failure, LockedError) else BiasmonError
+            raise kind(str(failure)) from None
 
     def _configure(self, connection: sa.Connection) -> None:
         settings: dict[str, Any] = {
@@ -149,25 +187,37 @@ class Store:
             "tcp_keepalives_idle": "60",
             "tcp_keepalives_interval": "10",
             "tcp_keepalives_count": "6",
+            "lock_timeout": _TABLE_LOCK_WAIT,
         }
         if self._schema:
             settings["search_path"] = sa.func.quote_ident(self._schema)
         set_local(connection, **settings)
 
-    def _lock(self, connection: sa.Connection, name: str) -> None:
-        """Transaction-level, so it is safe behind PgBouncer. SQLite's BEGIN has locked the file."""
-        if self.file:
-            return
-        named = f"biasmon {self._schema} {name}".encode()
-        key = int.from_bytes(hashlib.sha256(named).digest()[:8], signed=True)
-        deadline = time.monotonic() + LOCK_WAIT_SECONDS
-        while not connection.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(key))):
-            if time.monotonic() > deadline:
-                raise BiasmonError(
-                    f"Another process has held the store's lock for {name} for "
-                    f"{LOCK_WAIT_SECONDS // 60} minutes. Let it finish, or stop it if it is stuck."
-                )
-            time.sleep(0.2)
+    def _lock(self, connection: sa.Connection, name: str, *, wait: bool = True) -> None:
+        """In Postgres. It ends with the transaction, so it is safe behind PgBouncer."""
+        if not self.file:
+            key = int.from_bytes(self._lock_key(name), signed=True)
+            attempt = sa.select(sa.func.pg_try_advisory_xact_lock(key))
+            _take_lock(lambda: bool(connection.scalar(attempt)), name, wait=wait)
+
+    def _try_lock_file(self, name: str, stack: ExitStack) -> bool:
+        """An empty database of its own, which SQLite locks on any system, and a kill frees."""
+        folder = Path(f"{self.file and self.file.resolve()}-locks")
+        try:
+            folder.mkdir(exist_ok=True)
+            with ExitStack() as attempt:
+                lock = sqlite3.connect(folder / self._lock_key(name).hex(), 0)
+                attempt.enter_context(closing(lock)).execute("PRAGMA journal_mode = OFF")
+                lock.execute("BEGIN IMMEDIATE")
+                stack.push(attempt.pop_all())
+        except (OSError, sqlite3.Error) as error:
+            if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
+                raise self._file_failure(error) from None
+            return False
+        return True
+
+    def _lock_key(self, name: str) -> bytes:
+        return hashlib.sha256(f"biasmon {self._schema} {name}".encode()).digest()[:8]
 
     def _require_current(self, connection: sa.Connection) -> None:
         version = _version(connection)
@@ -191,6 +241,18 @@ class Store:
             f"Can't use the store {self.file}: {error}. Check that its folder exists and is "
             "writable, that the disk has room, and that the file is a biasmon store."
         )
+
+
+def _take_lock(attempt: Callable[[], bool], name: str, *, wait: bool) -> None:
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS * wait
+    while not attempt():
+        if time.monotonic() >= deadline:
+            how_long = f" for {LOCK_WAIT_SECONDS // 60} minutes" * wait
+            raise LockedError(
+                f"Another process has held the store's lock for {name}{how_long}. Let it finish, "
+                "or stop it if it is stuck."
+            )
+        time.sleep(0.2)
 
 
 def _use_write_ahead_log(connection: sqlite3.Connection) -> None:

@@ -18,6 +18,7 @@ from monitor.core.cube import Cube
 from monitor.core.results import AlertKey, Check, Pairings, decode_pairs
 from monitor.metrics.references import references_for
 from monitor.metrics.spec import Spec
+from monitor.store.mutes import Mute, read_mutes
 from monitor.store.schema import (
     acknowledgement,
     baseline,
@@ -37,6 +38,7 @@ EVENT_ORDER = event.c.order_time, event.c.order_position, event.c.id
 _EVENTS = (
     sa.select(
         event,
+        window.c.series_id,
         window.c.position,
         window.c.window_start,
         window.c.window_end,
@@ -276,6 +278,9 @@ class History:
             if row.scan_number <= self.scan.number
         ]
 
+    def mutes(self) -> list[Mute]:
+        return read_mutes(self.connection, [self.scan.monitor], as_of=self.as_of)
+
     def cube(self, revision_id: int) -> Cube:
         query = sa.select(revision.c.cube).filter_by(id=revision_id)
         return Cube.decode(self.connection.execute(query).scalar_one())
@@ -299,6 +304,8 @@ class History:
                 series.c.monitor == self.scan.monitor,
                 judgement.c.scan_number <= self.scan.number,
                 ~superseded,
+                # A scan that ran ahead of the real clock may have closed windows early.
+                window.c.window_end <= max(self.scan.clock, self.scan.written_at),
             )
         )
         if not wanted.all_series:
@@ -326,6 +333,12 @@ def read_events(connection: sa.Connection, monitors: Sequence[str]) -> Sequence[
     """Events in the order of their windows, so an alert's last event is its present state."""
     query = _EVENTS.where(event.c.monitor.in_(monitors))
     return connection.execute(query).all()
+
+
+def still_firing(events: Sequence[Any]) -> list[Any]:
+    """Of what `read_events` gives, each alert's last event, if that raised it."""
+    last = {(row.monitor, key_of(row)): row for row in events}
+    return [row for row in last.values() if row.state == "firing"]
 
 
 def read_notes(connection: sa.Connection) -> dict[int, list[Any]]:

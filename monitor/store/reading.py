@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache, cached_property, lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -23,7 +23,9 @@ from monitor.store.history import (
     read_baselines,
     read_events,
     read_notes,
+    still_firing,
 )
+from monitor.store.mutes import Mute, is_muted, read_mutes
 from monitor.store.schema import (
     acknowledgement,
     event,
@@ -31,11 +33,14 @@ from monitor.store.schema import (
     judgement,
     key_of,
     measurement,
+    metadata,
     monitor,
+    outbox,
     revision,
     scan,
     standing,
     window,
+    window_state,
 )
 
 RESULT_FIELDS = (
@@ -57,12 +62,14 @@ ALERT_FIELDS = (
     *("id", "monitor", "facet", "group", "metric", "kind", "state", "window_start", "window_end"),
     *("revision", "value", "limit", "message", "historical", "cause", "active", "ticket"),
     *("recorded_at", "policy_fingerprint", "acknowledgements", "leading_cause", "explanation"),
-    "inferred",
+    *("inferred", "muted"),
 )
 STATUS_FIELDS = (
     *("monitor", "owner", "health", "error", "last_success", "windows", "latest_window_end"),
     *("rows", "pending_rows", "invalid_decisions", "unknown", "outcome_coverage"),
     *("outcome_conflicts", "firing", "watch", "checks", "warm_up", "mature_window_end"),
+    *("last_error", "last_error_at", "failures", "stray_rows", "strays", "mutes"),
+    *("notifications_waiting", "notification_error"),
 )
 BASELINE_FIELDS = ("monitor", "accepted_at", "by", "reason", "from", "to", "path", "in_force")
 
@@ -120,8 +127,8 @@ class ReadModel:
     def alerts(self, monitors: Sequence[str]) -> list[Record]:
         rows, zone = read_events(self.connection, monitors), self.zones
         notes = read_notes(self.connection)
-        tickets = {row.id for row in self.tickets()}
-        last = {(row.monitor, key_of(row)): row.id for row in rows}
+        tickets, mutes = {row.id for row in self.tickets()}, self.mutes(monitors)
+        active = {row.id for row in still_firing(rows)}
         return [
             _record(
                 ALERT_FIELDS,
@@ -132,7 +139,9 @@ class ReadModel:
                     "window_start": _local(row.window_start, zone[row.monitor]),
                     "window_end": _local(row.window_end, zone[row.monitor]),
                     "limit": row.limit_value,
-                    "active": row.state == "firing" and last[row.monitor, key_of(row)] == row.id,
+                    "active": row.id in active,
+                    "muted": (row.id in active or row.id in tickets)
+                    and is_muted(mutes, row.monitor, key_of(row)),
                     "explanation": row.explanation and json.loads(row.explanation),
                     "ticket": row.id in tickets,
                     "recorded_at": _local(row.clock, zone[row.monitor]),
@@ -169,8 +178,9 @@ class ReadModel:
 
     def status(self, config: Config, names: list[str] | None, now: datetime) -> list[Record]:
         stored, windows = self.monitors, self._window_counts()
-        records = {}
+        records, waiting, mutes = {}, self.waiting(), self.mutes(config.names, now)
         for entry in config.select(names):
+            letters = waiting.get(entry.name)
             row, error = stored.get(entry.name), getattr(entry, "error", None)
             checks = [_check(own) for own in self.checks([entry.name])]
             sizes = self.latest_sizes([entry.name])
@@ -183,6 +193,13 @@ class ReadModel:
                 "firing": sum(check["state"] == "firing" for check in checks),
                 "watch": sum(check["state"] == "watch" for check in checks),
                 "checks": checks,
+                "failures": (row and row.failures) or 0,
+                "stray_rows": (row and row.stray_rows) or 0,
+                "mutes": [
+                    m.record(self.zones[m.monitor]) for m in mutes if m.monitor == entry.name
+                ],
+                "notifications_waiting": letters.n if letters else 0,
+                "notification_error": letters and letters.error,
                 "warm_up": min(
                     (c["warm_up"] for c in checks if c["warm_up"] is not None), default=None
                 ),
@@ -192,6 +209,9 @@ class ReadModel:
                     "last_success": _local(row.last_success, ZoneInfo(row.timezone)),
                     "latest_window_end": _local(row.latest_window_end, ZoneInfo(row.timezone)),
                     "mature_window_end": _local(row.mature_window_end, ZoneInfo(row.timezone)),
+                    "last_error": row.last_error,
+                    "last_error_at": _local(row.last_error_at, ZoneInfo(row.timezone)),
+                    "strays": row.strays,
                     "rows": row.latest_n_rows,
                     "pending_rows": row.pending_rows,
                     "invalid_decisions": row.latest_n_invalid,
@@ -252,6 +272,12 @@ class ReadModel:
         query = sa.select(standing).where(standing.c.monitor.in_(monitors))
         return self.connection.execute(query.order_by(standing.c.monitor, standing.c.ordinal)).all()
 
+    def firing(self, monitors: Sequence[str]) -> list[Any]:
+        """The event that raised each alert that is firing."""
+        some = sa.select(standing.c.monitor).where(standing.c.monitor.in_(monitors))
+        names = self.connection.scalars(some.filter_by(state="firing").distinct()).all()
+        return still_firing(read_events(self.connection, names))
+
     def tickets(self) -> Sequence[Any]:
         """Incidents that were over before they were found, and that nobody has acknowledged.
 
@@ -259,13 +285,39 @@ class ReadModel:
         """
         noted = sa.exists().where(acknowledgement.c.event_id == event.c.id)
         late = event.c.historical & event.c.cause.in_(["window", "revision"])
-        query = sa.select(event).where(event.c.state == "firing", late, ~noted)
+        query = sa.select(event, *window.c["window_start", "window_end"]).join_from(event, revision)
+        query = query.join(window).where(event.c.state == "firing", late, ~noted)
         return self.connection.execute(query.order_by(event.c.id)).all()
+
+    def mutes(self, monitors: Sequence[str], since: datetime | None = None) -> list[Mute]:
+        """Those that are in force now, or have been since that time."""
+        return read_mutes(self.connection, monitors, ending_after=since or datetime.now(UTC))
+
+    def waiting(self) -> dict[str, Any]:
+        """By monitor, its unsent messages: their number `n`, an `error`, and the `next_try`."""
+        query = sa.select(
+            outbox.c.monitor,
+            sa.func.count().label("n"),
+            sa.func.max(outbox.c.error).label("error"),
+            sa.func.min(outbox.c.next_try).label("next_try"),
+        ).where(outbox.c.next_try.is_not(None))
+        return {r.monitor: r for r in self.connection.execute(query.group_by(outbox.c.monitor))}
+
+    def touch_every_table(self) -> None:
+        """This waits for as long as any is locked."""
+        self.connection.execute(_every_table()).all()
 
     def _window_counts(self) -> dict[str, int]:
         query = sa.select(monitor.c.name, sa.func.count())
+        query = query.where(window_state.c.window_id == window.c.id)
         query = query.where(window.c.series_id == monitor.c.series_id).group_by(monitor.c.name)
         return dict(self.connection.execute(query).all())
+
+
+@cache
+def _every_table() -> sa.Executable:
+    nothing = sa.select(sa.literal(1)).where(sa.false())
+    return sa.union_all(*map(nothing.select_from, metadata.sorted_tables))
 
 
 def _local(moment: datetime | None, zone: ZoneInfo) -> datetime | None:
@@ -286,11 +338,14 @@ def _health(record: Record, row: Any, now: datetime, *, judges: bool) -> str:
     """The worst that is true. A monitor that can't see comes before what it last saw."""
     if record["error"]:
         return "bad config"
+    if row is not None and row.backlog and not row.failures:
+        return "catching up"
     if row is None or row.last_success is None:
         return "never scanned"
     states = {check["state"] for check in record["checks"] if check["kind"] in ("limit", "drift")}
     for health, holds in (
         ("scan overdue", row.scan_deadline < now if row.scan_deadline else not row.ended),
+        ("failing", row.failures),
         ("firing", record["firing"]),
         ("ended", row.ended),
         ("no data", row.latest_window_end is None),

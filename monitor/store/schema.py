@@ -1,7 +1,8 @@
 """The store's tables, as the newest migration leaves them.
 
 Rows of history carry the number of the scan that wrote them, and triggers refuse to change or
-delete them. The other tables are bookkeeping, which a scan rewrites.
+delete them, except during a recorded `upkeep`. The other tables are bookkeeping, which a scan
+rewrites.
 """
 
 from datetime import UTC, datetime
@@ -12,7 +13,7 @@ import sqlalchemy as sa
 from monitor.core.results import AlertKey
 
 VERSION_TABLE = "biasmon_alembic_version"
-VERSIONS = ("0001", "0002", "0003", "0004")  # every migration, oldest first
+VERSIONS = ("0001", "0002", "0003", "0004", "0005")  # every migration, oldest first
 
 
 class Instant(sa.TypeDecorator[datetime]):
@@ -192,6 +193,31 @@ acknowledgement = _table(
     noted_by=sa.Text,
     note=sa.Text,
 )
+mute = _table(
+    "mute",
+    id=_ID,
+    monitor=sa.Text,
+    muted_at=Instant,
+    until=Instant,
+    muted_by=sa.Text,
+    reason=sa.Text,
+    facet=(sa.Text, None),  # null: all
+    group_name=(sa.Text, None),
+    metric=(sa.Text, None),
+)
+unmute = _table(
+    "unmute", id=_ID, lifted_at=Instant, lifted_by=sa.Text, reason=sa.Text, mute_id=mute
+)
+upkeep = _table(
+    "upkeep",
+    id=_ID,
+    monitor=sa.Text,
+    action=sa.Text,  # rename or prune
+    detail=sa.Text,
+    done_at=Instant,
+    done_by=sa.Text,
+    under_way=sa.Boolean,  # true only inside its own transaction, which may then change history
+)
 
 # Bookkeeping
 
@@ -212,6 +238,26 @@ monitor = _table(
     latest_judgement_id=(judgement, None),
     latest_mature_judgement_id=(judgement, None),
     ended=(sa.Boolean, None),  # it has reached `window.end`
+    last_error=(sa.Text, None),  # these four are null after a scan that succeeds
+    last_error_at=(Instant, None),
+    failing_since=(Instant, None),
+    failures=(sa.Integer, None),
+    stray_rows=(sa.BigInteger, None),
+    strays=(sa.Text, None),  # a sentence about those rows
+    backlog=(sa.Text, None),  # what an unfinished backfill has yet to announce
+    told=(sa.Text, None),  # what the owner has been told of, and is not over
+)
+outbox = _table(
+    "outbox",
+    sa.Index("biasmon_outbox_next_try", "next_try"),
+    id=_ID,
+    monitor=sa.Text,
+    written_at=Instant,
+    document=sa.Text,
+    sent_to=sa.Text,  # digests of routes, parted by spaces
+    tries=sa.Integer,
+    next_try=(Instant, None),  # null: it no longer waits
+    error=(sa.Text, None),
 )
 window_state = _table(
     "window_state",

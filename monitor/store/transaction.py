@@ -1,7 +1,7 @@
 """One monitor's part of the store, inside the transaction that holds its lock."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
@@ -15,7 +15,14 @@ from monitor.config.fingerprints import Definition
 from monitor.core.results import AlertDetail, AlertEvent, AlertKey, Check, Transition
 from monitor.core.values import canonical
 from monitor.store import schema
-from monitor.store.history import EVENT_ORDER, StoredBaseline, read_baselines, read_events
+from monitor.store.history import (
+    EVENT_ORDER,
+    StoredBaseline,
+    read_baselines,
+    read_events,
+    still_firing,
+)
+from monitor.store.outbox import Outbox
 from monitor.store.reading import ReadModel
 from monitor.store.schema import acknowledgement, baseline, event, key_columns, key_of
 
@@ -38,10 +45,29 @@ class ScanSettings:
     noise: str | None
 
 
+class OvertakenError(Exception):
+    """Another scan of the monitor wrote between two commits of this one."""
+
+
 class Transaction:
-    def __init__(self, connection: sa.Connection, monitor: str) -> None:
-        self.connection, self.monitor = connection, monitor
-        self.view = ReadModel(connection)
+    def __init__(
+        self, connection: sa.Connection, monitor: str, renew: Callable[[], None] | None = None
+    ) -> None:
+        self.connection, self.monitor, self._renew = connection, monitor, renew
+        self.view, self.outbox = ReadModel(connection), Outbox(connection, monitor)
+        self._find_last_scan()
+
+    def commit(self) -> None:
+        """Keep what has been written, and go on."""
+        assert self._renew is not None
+        expected = self.scan_number
+        self._renew()
+        self._find_last_scan()
+        if self.scan_number != expected:
+            raise OvertakenError
+
+    def _find_last_scan(self) -> None:
+        connection, monitor = self.connection, self.monitor
         scan = schema.scan
         query = sa.select(scan).where(scan.c.monitor == monitor).order_by(scan.c.number.desc())
         last = connection.execute(query.limit(1)).first()
@@ -98,21 +124,21 @@ class Transaction:
         return document
 
     def events(self) -> list[AlertEvent]:
-        return [
-            AlertEvent(
-                Transition(
-                    key_of(row),
-                    row.state == "firing",
-                    row.position,
-                    row.window_end,
-                    AlertDetail(row.value, row.limit_value, row.message),
-                ),
-                row.cause,
-                row.historical,
-                (row.order_time, row.order_position),
-            )
-            for row in read_events(self.connection, [self.monitor])
-        ]
+        return [*map(_event, read_events(self.connection, [self.monitor]))]
+
+    def end_alerts(self, message: str) -> list[AlertEvent]:
+        """Resolve whatever is firing, each at the last window of its own series."""
+        window, state, ended = schema.window, schema.window_state, []
+        for row in still_firing(read_events(self.connection, [self.monitor])):
+            query = sa.select(window.c.position, window.c.window_end, state.c.revision_id)
+            query = query.join(state).where(window.c.series_id == row.series_id)
+            at, end, revision = self.connection.execute(
+                query.order_by(window.c.position.desc()).limit(1)
+            ).first() or (row.position, row.window_end, row.revision_id)
+            ending = Transition(key_of(row), False, at, end, AlertDetail(None, None, message))
+            ended.append(AlertEvent(ending, "config", False, max((end, at), _event(row).order)))
+            self.add_events(ended[-1:], {at: revision}, [row.facet] * row.inferred)
+        return ended
 
     def leading_causes(self) -> dict[AlertKey, str | None]:
         """That of each alert's last event, so None once it has resolved."""
@@ -182,8 +208,23 @@ class Transaction:
     def note_file_index(self, document: str) -> None:
         self.upsert(schema.file_index, monitor=self.monitor, document=document)
 
-    def note_monitor(self, **fields: Any) -> None:
-        self.upsert(schema.monitor, name=self.monitor, **fields)
+    def noted(self) -> Any:
+        """The monitor's bookkeeping, or None before anything has been noted."""
+        query = sa.select(schema.monitor).filter_by(name=self.monitor)
+        return self.connection.execute(query).first()
+
+    def note_monitor(self, owner: str, timezone: str, **fields: Any) -> None:
+        self.upsert(schema.monitor, name=self.monitor, owner=owner, timezone=timezone, **fields)
+
+    def update_monitor(self, **fields: Any) -> None:
+        self.connection.execute(schema.monitor.update().filter_by(name=self.monitor).values(fields))
+
+    def add_mute(self, *, group: str | None, at: datetime, by: str, **fields: Any) -> int:
+        fields |= {"group_name": group, "muted_at": at, "muted_by": by}
+        return self.insert(schema.mute, monitor=self.monitor, **fields)
+
+    def lift_mute(self, mute_id: int, by: str, reason: str, now: datetime) -> None:
+        self.insert(schema.unmute, mute_id=mute_id, lifted_at=now, lifted_by=by, reason=reason)
 
     def close_scan(
         self, setting: ScanSettings, definitions: Iterable[Definition], now: datetime
@@ -217,6 +258,15 @@ class Transaction:
                 on_watch=canonical(on_watch),
             )
         )
+        self.previous, self.scan_number = setting, self.scan_number + 1
+
+
+def _event(row: Any) -> AlertEvent:
+    detail = AlertDetail(row.value, row.limit_value, row.message)
+    transition = Transition(
+        key_of(row), row.state == "firing", row.position, row.window_end, detail
+    )
+    return AlertEvent(transition, row.cause, row.historical, (row.order_time, row.order_position))
 
 
 # A backfill runs these for every window, and to build one costs more than to run it.

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +22,7 @@ from monitor.store.transaction import Transaction
 _PAGE = 64
 _TOTAL_WITHIN = 400  # characters, at the start of an encoded cube
 _LONGEST_CLIMB = timedelta(days=400)
+_CLOCK_SKEW = timedelta(minutes=10)
 _COMPACT = json.JSONEncoder(separators=(",", ":"))
 
 
@@ -200,22 +201,22 @@ class Windows:
     ) -> tuple[int, int]:
         """Append a revision, and its window if that is new. Returns the ids of both."""
         transaction, span = self._transaction, seen.window
-        window_id = (
-            stored.id
-            if stored
-            else transaction.insert(
+        known = (stored.id, stored.revision) if stored else self._withdrawn.get(span.position)
+        window_id, revisions = known or (
+            transaction.insert(
                 window,
                 series_id=self.series_id,
                 position=span.position,
                 window_start=span.start,
                 window_end=span.end,
                 boundaries=_encode_boundaries(span),
-            )
+            ),
+            0,
         )
         return window_id, transaction.insert(
             revision,
             window_id=window_id,
-            revision=stored.revision + 1 if stored else 1,
+            revision=revisions + 1,
             scan_number=transaction.scan_number,
             extraction_fingerprint=extraction,
             digest=seen.digest,
@@ -227,6 +228,42 @@ class Windows:
             pairs=seen.pairs,
             discoveries=seen.discoveries,
         )
+
+    @cached_property
+    def _withdrawn(self) -> dict[int, tuple[int, int]]:
+        """By position, the id and last revision of each window that `undo_future_reads` dropped."""
+        query = (
+            sa.select(window.c.position, window.c.id, sa.func.max(revision.c.revision))
+            .join_from(window, revision)
+            .where(*self._members, ~sa.exists().where(window_state.c.window_id == window.c.id))
+            .group_by(window.c.position, window.c.id)
+        )
+        return {at: (id_, last) for at, id_, last in self._transaction.connection.execute(query)}
+
+    def undo_future_reads(self, now: datetime) -> int | None:
+        """Mend what a scan whose clock was ahead of `now` has left, and return the first position.
+
+        A window that has not yet closed is dropped until it has, and any other gets the age that it
+        really had. History is left as it is.
+        """
+        connection, scan, ahead = self._transaction.connection, schema.scan, now + _CLOCK_SKEW
+        if not (last := self.last()) or last.window.end + last.checked_age <= ahead:
+            return None
+        scans = sa.select(scan).filter_by(monitor=self._transaction.monitor).order_by(scan.c.number)
+        really = datetime.min.replace(tzinfo=UTC)
+        for row in connection.execute(scans).all():
+            really = row.written_at if row.written_at <= now else really
+            if row.clock > ahead:
+                break
+        harmed = [own for own in self._select() if own.window.end + own.checked_age > ahead]
+        for own in harmed:
+            if own.window.end + self._monitor.window.settle > now and not own.window.through:
+                connection.execute(window_state.delete().filter_by(window_id=own.id))
+                continue
+            age = max((really - own.window.end).total_seconds(), 0)
+            ages = {"checked_age": age, "accepted_age": min(age, own.accepted_age.total_seconds())}
+            connection.execute(window_state.update().filter_by(window_id=own.id).values(ages))
+        return harmed[0].window.position
 
     def note_accepted(
         self,

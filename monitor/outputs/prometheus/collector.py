@@ -1,20 +1,31 @@
-"""The collector. It reads the store and nothing else, and raises when it can't."""
+"""The collector. It reads the store and nothing else."""
 
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
-from typing import Any
+from concurrent.futures import Future
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
 
 from prometheus_client.core import GaugeMetricFamily, Sample
 from prometheus_client.registry import Collector
 
+from monitor.alerting.data import with_limit
 from monitor.config.load import WatchedConfig
+from monitor.core.errors import LockedError
+from monitor.core.results import AlertKey
+from monitor.core.wording import period
 from monitor.outputs.prometheus.gauges import GAUGES, Samples, empty_families, render
 from monitor.store.connection import Store
+from monitor.store.mutes import is_muted
 from monitor.store.reading import ReadModel
 
 # Label values, which start with the monitor, and the gauges that have just those labels.
 _Labelled = tuple[tuple[str, ...], Mapping[str, float | datetime | None]]
+
+
+class Page(NamedTuple):
+    text: bytes
+    stale: bool
 
 
 class StoreCollector(Collector):
@@ -22,28 +33,53 @@ class StoreCollector(Collector):
 
     def __init__(self, config: WatchedConfig, store: Store) -> None:
         self._config, self._store = config, store
-        self._lock = threading.Lock()
+        self._lock, self._turn = threading.Lock(), threading.Lock()
         self._built: dict[str, tuple[object, Samples]] = {}
+        self._reading: Future[list[Samples]] | None = None
+        self._last_good: tuple[datetime, list[Samples]] | None = None
 
     def describe(self) -> Iterable[GaugeMetricFamily]:
         return empty_families().values()
 
     def collect(self) -> Iterable[GaugeMetricFamily]:
         families = empty_families()
-        for block in self._blocks():
+        for block in (*self._blocks(), _staleness(None)):
             for gauge, samples in block.samples.items():
                 families[gauge].samples += samples
         return families.values()
 
-    def page(self) -> bytes:
-        """What `collect` gives, as the text of a scrape."""
-        return render(self._blocks())
+    def page(self, seconds: float) -> Page:
+        """What `collect` gives, as the text of a scrape. It raises if the store refuses.
+
+        If the store is locked, or doesn't answer in time, the last good values are marked stale.
+        """
+        with self._turn:
+            if self._reading is None or self._reading.done():
+                self._reading = Future()
+                threading.Thread(target=self._read, args=[self._reading], daemon=True).start()
+            reading = self._reading
+        try:
+            blocks = reading.result(seconds if self._last_good else 2 * seconds)
+        except (TimeoutError, LockedError):
+            if self._last_good is None:
+                raise LockedError("The store is locked or slow, and has yet to be read.") from None
+            read_at, blocks = self._last_good
+            return Page(render([*blocks, _staleness(read_at)]), stale=True)
+        return Page(render([*blocks, _staleness(None)]), stale=False)
+
+    def _read(self, reading: Future[list[Samples]]) -> None:
+        try:
+            self._last_good = datetime.now(UTC), self._blocks()
+            reading.set_result(self._last_good[1])
+        except Exception as error:
+            reading.set_exception(error)
 
     def _blocks(self) -> list[Samples]:
         config = self._config.current()
         valid = {monitor.name: monitor.owner for monitor in config.monitors}
         with self._store.reading() as view:
-            stored = view.monitors
+            view.touch_every_table()
+            stored, waiting = view.monitors, view.waiting()
             # A monitor with a broken configuration keeps its series: a typo mustn't resolve a page.
             owners = {
                 name: valid.get(name) or (stored[name].owner if name in stored else "unassigned")
@@ -56,7 +92,8 @@ class StoreCollector(Collector):
                     for r in _health(name, owner, stored.get(name))
                 ),
                 *(((n,), {"config_valid": self._config.readable and n in valid}) for n in owners),
-                *_tickets(view, owners),
+                *(((n,), {"notifications_waiting": n in waiting and waiting[n].n}) for n in owners),
+                *_tickets_and_mutes(view, owners),
             ]
             return [*_by_monitor(gauged).values(), *self._results(view, stored, owners)]
 
@@ -73,6 +110,7 @@ class StoreCollector(Collector):
                     _values(view, stale),
                     _sizes(view, stale, stored),
                     _alerts(view, stale, owners),
+                    _raised(view, stale),
                 )
                 kept |= {name: (versions[name], fresh.get(name, Samples())) for name in stale}
             self._built = kept
@@ -91,11 +129,18 @@ def _by_monitor(*sources: Iterable[_Labelled]) -> dict[str, Samples]:
     return built
 
 
+def _staleness(read_at: datetime | None) -> Samples:
+    values = {"store_stale": float(read_at is not None)}
+    values |= {"store_read_timestamp_seconds": read_at.timestamp()} if read_at else {}
+    return Samples({gauge: [Sample(f"biasmon_{gauge}", {}, own)] for gauge, own in values.items()})
+
+
 def _health(name: str, owner: str, row: Any) -> Iterator[_Labelled]:
     yield (name, owner), {"monitor_info": 1}
     ended = bool(row and row.ended)
     gauges = {
         "monitor_ended": ended,
+        "scan_failures": (row and row.failures) or 0,
         "last_success_timestamp_seconds": (row and row.last_success) or 0,
         "scan_deadline_timestamp_seconds": (row and row.scan_deadline) or (None if ended else 0),
     }
@@ -112,8 +157,12 @@ def _health(name: str, owner: str, row: Any) -> Iterator[_Labelled]:
             "scan_duration_seconds": row.scan_seconds,
             "scan_windows": row.windows_read,
             "scan_rows": row.rows_read,
+            "last_error_timestamp_seconds": row.last_error_at,
+            "stray_rows": row.stray_rows,
         }
     yield (name,), gauges
+    if row and row.last_error:
+        yield (name, row.last_error), {"last_error_info": 1}
 
 
 def _values(view: ReadModel, monitors: Sequence[str]) -> Iterator[_Labelled]:
@@ -160,7 +209,26 @@ def _alerts(
             yield (row.monitor, *labels[2:], row.leading_cause), {"alert_cause_info": 1}
 
 
-def _tickets(view: ReadModel, owners: Mapping[str, str]) -> Iterator[_Labelled]:
-    rows = [row for row in view.tickets() if row.monitor in owners]
-    for labels in dict.fromkeys(_routed(row, owners) for row in rows):
+def _raised(view: ReadModel, monitors: Sequence[str]) -> Iterator[_Labelled]:
+    for row in view.firing(monitors):
+        labels = row.monitor, row.facet, row.group_name, row.metric, row.kind
+        yield labels, {"alert_since_timestamp_seconds": row.window_start}
+        message = with_limit(row.metric, row.message, row.limit_value)
+        yield (*labels, message), {"alert_message_info": 1}
+
+
+def _tickets_and_mutes(view: ReadModel, owners: Mapping[str, str]) -> Iterator[_Labelled]:
+    tickets = {_routed(row, owners): row for row in view.tickets() if row.monitor in owners}
+    for labels, row in tickets.items():
         yield labels, {"alert_ticket": 1}
+        span = (
+            own.astimezone(view.zones[row.monitor]) for own in (row.window_start, row.window_end)
+        )
+        said = with_limit(row.metric, row.message, row.limit_value), row.leading_cause or ""
+        message = f"In the window of {period(*span)}: {' '.join(said).strip()}"
+        yield (row.monitor, *labels[2:], message), {"alert_ticket_info": 1}
+    if mutes := view.mutes(list(owners)):
+        checks = {_routed(row, owners): row for row in view.checks([own.monitor for own in mutes])}
+        for labels, row in (checks | tickets).items():
+            if is_muted(mutes, row.monitor, AlertKey(row.kind, *labels[2:5])):
+                yield labels, {"alert_muted": 1}

@@ -33,6 +33,10 @@ GAUGES = {
     "alert_watch": Gauge(_ALERT, "1 while the pooled value is outside the limit, unproven."),
     "alert_blind": Gauge(_ALERT, "1 while the check has nothing to judge."),
     "alert_ticket": Gauge(_ALERT, "1 for an incident found only after it ended, until acked."),
+    "alert_muted": Gauge(_ALERT, "1 while a mute covers the alert."),
+    "alert_since_timestamp_seconds": Gauge(_RULE, "Start of the window that raised the alert."),
+    "alert_message_info": Gauge((*_RULE, "message"), "1 while it fires; gives what raised it."),
+    "alert_ticket_info": Gauge((*_RULE, "message"), "1 for a ticket; gives what happened."),
     "alert_cause_info": Gauge((*_RULE, "cause"), "1 while it fires; gives its leading cause."),
     "alert_limit_low": Gauge(_RULE, "The lower limit, or the lower edge of the drift range."),
     "alert_limit_high": Gauge(_RULE, "The upper limit, or the upper edge of the drift range."),
@@ -55,9 +59,16 @@ GAUGES = {
     "scan_duration_seconds": Gauge(_MONITOR, "How long the last scan took."),
     "scan_windows": Gauge(_MONITOR, "Windows that it read."),
     "scan_rows": Gauge(_MONITOR, "Rows in those windows."),
+    "scan_failures": Gauge(_MONITOR, "Scans that have failed since the last one succeeded."),
+    "last_error_timestamp_seconds": Gauge(_MONITOR, "When the last of those failed."),
+    "last_error_info": Gauge((*_MONITOR, "error"), "1 after a failed scan; gives why."),
+    "stray_rows": Gauge(_MONITOR, "Rows dated long before the log starts, and in no window."),
+    "notifications_waiting": Gauge(_MONITOR, "Messages to the owner that are not yet sent."),
     "monitor_info": Gauge(("monitor", "owner"), "Always 1; gives each monitor's owner."),
     "monitor_ended": Gauge(_MONITOR, "1 once the monitor has reached its window.end."),
     "config_valid": Gauge(_MONITOR, "0 while the monitor's configuration can't be loaded."),
+    "store_stale": Gauge((), "1 if the store didn't answer in time, and these values are old."),
+    "store_read_timestamp_seconds": Gauge((), "While they are old, when they were read."),
 }
 
 
@@ -90,7 +101,8 @@ def render(blocks: Sequence[Samples]) -> bytes:
 
 
 def _line(sample: Sample) -> str:
-    return f"{sample.name}{{{_labels(*sample.labels.items())}}} {sample.value!r}\n"
+    labels = f"{{{_labels(*sample.labels.items())}}}" if sample.labels else ""
+    return f"{sample.name}{labels} {sample.value!r}\n"
 
 
 @lru_cache(maxsize=4096)  # several gauges share each set

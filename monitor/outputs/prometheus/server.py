@@ -15,12 +15,13 @@ from typing import Any
 from markdown_it import MarkdownIt
 
 from monitor.config.load import WatchedConfig
-from monitor.core.errors import BiasmonError, describe_crash
+from monitor.core.errors import BiasmonError, describe
 from monitor.core.installation import shipped
 from monitor.core.logs import log
 from monitor.outputs.prometheus.collector import StoreCollector
 from monitor.store.connection import Store
 
+_PATIENCE_SECONDS = 2  # for the store, unless a scrape says how long it will wait
 _HEAD = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -41,7 +42,7 @@ th, td { border: 1px solid #8886; padding: .3rem .6rem; text-align: left; vertic
 
 @contextmanager
 def serving(config: WatchedConfig, store: Store, host: str, port: int) -> Iterator[None]:
-    """Serve `/metrics`, `/runbook` and `/healthz` from a background thread."""
+    """Serve `/metrics`, `/runbook`, `/healthz` and `/readyz` from a background thread."""
     collector = StoreCollector(config, store)
     try:
         server = _Server(host, port, collector)
@@ -51,7 +52,7 @@ def serving(config: WatchedConfig, store: Store, host: str, port: int) -> Iterat
             "and --port."
         ) from None
     with suppress(BiasmonError):  # so that the first scrape is as quick as the rest
-        collector.page()
+        collector.page(_PATIENCE_SECONDS)
     threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
     log("serving", host=host, port=server.server_address[1], path="/metrics")
     try:
@@ -91,15 +92,24 @@ class _Handler(BaseHTTPRequestHandler):
             return HTTPStatus.OK, b"ok\n"
         if path == "/runbook":
             return HTTPStatus.OK, runbook_page()
-        if path != "/metrics":
+        if path not in ("/metrics", "/readyz"):
             return HTTPStatus.NOT_FOUND, b"The gauges are at /metrics.\n"
+        seconds = float(_PATIENCE_SECONDS)
+        with suppress(ValueError):
+            seconds = min(
+                float(self.headers.get("X-Prometheus-Scrape-Timeout-Seconds", "")) / 3, 20
+            )
         try:
-            return HTTPStatus.OK, self.server.collector.page()
+            page = self.server.collector.page(seconds)
         except Exception as error:
             # An empty page would read as "every alert has resolved", so the scrape must fail.
-            why = str(error) if isinstance(error, BiasmonError) else describe_crash(error)
-            log("scrape_failed", level=logging.ERROR, error=why)
+            log("scrape_failed", level=logging.ERROR, error=describe(error))
             return HTTPStatus.SERVICE_UNAVAILABLE, b"The store can't be read; see the log.\n"
+        if path == "/metrics":
+            return HTTPStatus.OK, page.text
+        if page.stale:
+            return HTTPStatus.SERVICE_UNAVAILABLE, b"The store is locked, or slow to answer.\n"
+        return HTTPStatus.OK, b"ok\n"
 
     def log_message(self, format: str, *args: Any) -> None:
         """Scrapes are too frequent to log."""

@@ -19,6 +19,7 @@ from monitor.metrics.spec import Spec
 from monitor.outputs.report.suppression import sizes_of
 from monitor.sources.plan import STORED_DIGITS
 from monitor.store.history import History, PastEvent, Selection
+from monitor.store.mutes import Mute
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class ReportPeriod:
     left_out: Sequence[Span]  # counted under another extraction definition
     events: Sequence[Event]  # of the period, and those that left an alert firing at its start
     on_watch: Sequence[Check]  # none, unless the period reaches the latest window
+    mutes: Sequence[Mute]  # that were in force at some time of the period
 
     def points(self, groups: Sequence[str]) -> Iterable[Any]:
         """These groups' stored measurements."""
@@ -101,7 +103,9 @@ def read_report_data(history: History, settings: Reporting, wanted: Selection) -
     if not spans:
         raise _no_windows(scan.monitor, left_out)
     events, whole = history.events(), pools[False] + pools[True]
+    mutes = history.mutes()
     noted = [at for event in events for at, _, _ in event.notes]
+    noted += [own.lifted_at or own.at for own in mutes]
     past = ReportPeriod(
         as_of=history.as_of or max(scan.clock, scan.written_at, *noted),
         asked=(wanted.start, wanted.end),
@@ -111,6 +115,11 @@ def read_report_data(history: History, settings: Reporting, wanted: Selection) -
         left_out=left_out,
         events=_events(history, events, wanted, [*spans, *left_out]),
         on_watch=history.on_watch if spans[-1].position >= _last_position(history) else (),
+        mutes=[
+            own
+            for own in mutes
+            if (wanted.start or own.at) < own.end and own.at < (wanted.end or own.end)
+        ],
     )
     return ReportData(
         scan.monitor,

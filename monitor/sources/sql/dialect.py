@@ -83,6 +83,7 @@ class Dialect(ABC):
     has_loose_equality: ClassVar[bool] = False  # by default, as where "a" = "A "
     sorts_nulls_last: ClassVar[bool] = True
     is_verified: ClassVar[bool] = True  # if not, `check` counts a window's rows a second way
+    lock_timeout = timedelta(0)  # how long to wait for a locked table; 0 is no limit
     has_snapshots = True  # all of a connection's queries see the same rows
     keeps_microseconds = True  # of a time that is sent to it
     has_md5 = True  # if not, `md5_bits` is of another hash

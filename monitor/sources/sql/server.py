@@ -12,13 +12,13 @@ from typing import Any, ClassVar, Literal
 import sqlalchemy as sa
 
 from monitor.config.source import Relation
-from monitor.core.errors import BadRowError, BiasmonError, InputError
+from monitor.core.errors import BadRowError, BiasmonError, InputError, LockedError
 from monitor.sources.sql.dialect import Expression, Index, SqlTable, SqlType
 from monitor.sources.sql.relations import as_subquery, name_parts, unique_columns
 from monitor.sources.sql.standard import Standard
 from monitor.sources.sql.views import selecting
 
-Cause = Literal["connection", "timeout", "privilege", "query", "row", "other"]
+Cause = Literal["connection", "timeout", "lock", "privilege", "query", "row", "other"]
 
 _FAILURES: dict[Cause, tuple[type[BiasmonError], str]] = {
     "connection": (
@@ -30,6 +30,11 @@ _FAILURES: dict[Cause, tuple[type[BiasmonError], str]] = {
         BiasmonError,
         "A query on {} was cancelled: {}. Index or partition the log by its time, look for a "
         "blocking lock, or raise source.statement_timeout.",
+    ),
+    "lock": (
+        LockedError,
+        "A table of {} is locked: {}. End the transaction that holds it, or raise "
+        "source.lock_timeout. The next scan catches up by itself.",
     ),
     "privilege": (BiasmonError, "{} refused: {}. Grant the user that privilege."),
     "query": (InputError, "{} refused a query: {}. Mend the configuration to match."),

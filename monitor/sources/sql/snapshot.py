@@ -84,6 +84,7 @@ def connect(monitor: Monitor, relation: str) -> Iterator[tuple[Dialect, sa.Conne
     """To the database that a relation's own `url` names."""
     url, place = monitor.url_of(relation), monitor.place(relation, "url")
     dialect = dialect_for(url)
+    dialect.lock_timeout = monitor.source.lock_timeout
     with dialect.connect(url, place, monitor.source.statement_timeout) as connection:
         yield dialect, connection
 
@@ -180,6 +181,19 @@ class SqlSnapshot:
     def version(self, start: datetime, end: datetime) -> None:
         return None
 
+    def verify_unchanged(self) -> None:
+        """A transaction sees to that."""
+
+    def earliest(self, most: int) -> list[tuple[datetime, int]]:
+        log = self._log.rows()
+        times = sa.select(self._timeline.tick(log).label("moment"))
+        moment = times.where(self._timeline.believable(log)).subquery().c.moment
+        query = sa.select(moment, sa.func.count()).group_by(moment).order_by(moment).limit(most)
+        return [(self._timeline.instant(at), n) for at, n in self.connection.execute(query)]
+
+    def time_of_row(self, number: int) -> datetime | None:
+        return self._time_of_row(number, latest_first=False)
+
     def first_time(self) -> datetime | None:
         return self._time_of_row(0, latest_first=False)
 
@@ -265,7 +279,7 @@ class SqlSnapshot:
         found = self.connection.scalar(query)
         if found is None and not number:
             self._check_unit()
-        return self._timeline.instant(found) if found else None
+        return self._timeline.instant(found) if found is not None else None
 
     def _check_unit(self) -> None:
         """In the wrong unit every time is a placeholder, and the log would pass for empty."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from monitor.alerting.checks import RECENT_WINDOWS
@@ -18,6 +19,7 @@ from monitor.outputs.report.data import Event, ReportPeriod
 from monitor.outputs.report.layout import Cell, Context, PageSection, PageTable, metric_title
 from monitor.outputs.report.ranking import SUPPRESSED
 from monitor.outputs.report.suppression import is_small, rests_on_few, withheld
+from monitor.store.mutes import Mute
 
 _MOST_EVENTS, _MOST_FINDINGS = 300, 6
 
@@ -43,8 +45,14 @@ def alerts(context: Context) -> PageSection | None:
     content = {
         "events": [_entry(context, event, last[event.key] is event) for event in listed],
         "earlier": len(past.events) - len(listed),
+        "mutes": [_mute(context, past, own) for own in past.mutes],
     }
     findings = [*_findings(context, past.events, active), *_watches(context, past, active)]
+    if now := [_mute(context, past, own) for own in past.mutes if own.end > past.as_of]:
+        said = (f"{own['what']}, until {own['until']}" for own in now)
+        findings.append(
+            Finding("concern", "Notifications are muted.", f"For {wording.series(said)}.")
+        )
     return PageSection("alerts", "Alert history", content, findings)
 
 
@@ -65,6 +73,20 @@ def _entry(context: Context, event: Event, is_last: bool) -> dict[str, object]:
             (name_moment(at), by, "(note suppressed)" if suppressed else note)
             for at, by, note in event.notes
         ],
+    }
+
+
+def _mute(context: Context, past: ReportPeriod, mute: Mute) -> dict[str, Any]:
+    facets = [mute.facet] if mute.facet else context.data.spec.all_facets
+    small = mute.group and any(context.shown.suppresses(facet, mute.group) for facet in facets)
+    return {
+        name: name_moment(value) if isinstance(value, datetime) else value
+        for name, value in mute.record(past.stored.zone).items()
+    } | {
+        "what": wording.scope_words(
+            mute.facet, "a small group" if small else mute.group, mute.metric
+        ),
+        **({"reason": "(reason suppressed)", "lifted_reason": ""} if small else {}),
     }
 
 

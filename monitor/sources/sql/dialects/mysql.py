@@ -22,7 +22,8 @@ _MICROSECOND = sa.text("MICROSECOND")
 # By error number. The messages of these quote no row.
 _CAUSES: dict[Cause, set[int]] = {
     "connection": {1040, 1045, 1049, 1053, 1130, 1226, 1698, 1927, 3159, *range(2000, 2100)},
-    "timeout": {1205, 1317, 1969, 3024},
+    "lock": {1205},
+    "timeout": {1317, 1969, 3024},
     "privilege": {1044, 1142, 1143, 1227, 1356, 1370},
     "query": {1046, 1052, 1054, 1055, 1060, 1064, 1146, 1193, 1267, 1271, 1273, 1305, 1582, 1792},
 }
@@ -70,6 +71,7 @@ class MySQL(Server):
             self.title = "MariaDB"
             own = f"collation_connection = utf8mb4_nopad_bin, max_statement_time = {limit / 1000}"
             own += ", join_cache_level = 4"  # hash joins, where no index serves
+        own += f", lock_wait_timeout = {int(self.lock_timeout.total_seconds()) or 10**7}"
         for statement in (
             # A snapshot waits while its windows are judged and stored.
             f"SET {own}, time_zone = '+00:00', wait_timeout = 86400, net_write_timeout = 3600, "

@@ -109,7 +109,8 @@ class Postgres(Folding):
         with self._blaming(place), engine.connect() as connection:
             set_local(
                 connection,
-                statement_timeout=str(min(timeout // timedelta(milliseconds=1), _LONGEST_TIMEOUT)),
+                statement_timeout=_milliseconds(timeout),
+                lock_timeout=_milliseconds(self.lock_timeout),
                 timezone="UTC",
                 # The planner expects far more groups than a cube has, so would not go parallel.
                 parallel_tuple_cost="0",
@@ -157,6 +158,10 @@ class Postgres(Folding):
             *_columns(types),
             schema=quoted_name(found.nspname, True),
         )
+        # So that a wait for its lock comes first, and a failure says which table it was.
+        if any(readable for *_, readable in columns):
+            with self._blaming(place):
+                connection.execute(sa.select(sa.literal(1)).select_from(table).where(sa.false()))
         return SqlTable(
             found.relname,
             table,
@@ -369,3 +374,7 @@ def _split_name(table: str) -> tuple[str | None, str]:
         return None, table
     schema, name = ((match[i] or "").replace('""', '"') or match[i + 1] for i in (1, 3))
     return schema, name
+
+
+def _milliseconds(timeout: timedelta) -> str:
+    return str(min(timeout // timedelta(milliseconds=1), _LONGEST_TIMEOUT))

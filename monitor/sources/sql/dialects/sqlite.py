@@ -47,11 +47,14 @@ class SQLite(Portable):
             deadline = time.monotonic() + timeout.total_seconds()
             driver.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
 
+        wait = min(self.lock_timeout or timeout, timedelta(days=1)) // timedelta(milliseconds=1)
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {wait}")
         connection.exec_driver_sql("PRAGMA query_only = ON")
 
     def diagnose(self, error: Exception) -> tuple[Cause, str]:
-        if getattr(error, "sqlite_errorcode", 0) in (sqlite3.SQLITE_INTERRUPT, sqlite3.SQLITE_BUSY):
-            return "timeout", str(error)
+        code = getattr(error, "sqlite_errorcode", 0)
+        if code in (sqlite3.SQLITE_INTERRUPT, sqlite3.SQLITE_BUSY):
+            return "lock" if code == sqlite3.SQLITE_BUSY else "timeout", str(error)
         return super().diagnose(error)
 
     def columns(

@@ -1,0 +1,1 @@
+"""Notifications to owners, through Apprise."""

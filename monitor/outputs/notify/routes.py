@@ -1,0 +1,82 @@
+"""One Apprise URL, and sending to it. Neither the URL nor a service's reply is ever quoted."""
+
+import logging
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from monitor.config import Config
+from monitor.config.document import UnsetVariableError, expand
+from monitor.core.errors import BiasmonError, InputError, masked
+from monitor.core.values import digest
+from monitor.core.wording import counted, quoted, suggestion
+from monitor.onboarding.note import CheckNote
+from monitor.outputs.notify.message import Message
+
+_PATIENCE_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Route:
+    place: str
+    written: str = field(repr=False)
+
+    @property
+    def key(self) -> str:
+        return digest(masked(self.written))[:16]
+
+    def service(self) -> Any:
+        from apprise import Apprise, AppriseAsset  # slow to import
+
+        logging.getLogger("apprise").propagate = False  # its warnings may quote a URL
+        asset = AppriseAsset(app_id="biasmon", app_desc="biasmon", image_url_mask="", app_url="")
+        if not (found := Apprise.instantiate(expand(self.written, self.place).strip(), asset)):
+            raise InputError(
+                f"{self.place} is not a URL that Apprise takes. Write one for each route, such as "
+                "slack://, workflows://, pagerduty://, mailto:// or json://, with its tokens."
+            )
+        return found
+
+    def send(self, message: Message) -> None:
+        from apprise import Apprise
+
+        service = self.service()
+        if service.service_name == "Pager Duty" and not service.dedup:
+            # Or a resolution would open an incident of its own.
+            service.action, service.dedup = "map", f"biasmon {message.incident}"
+        sent = Apprise(service).notify(
+            message.body, message.title, message.level, "text", timeout=_PATIENCE_SECONDS
+        )
+        if not sent:
+            status = re.search(r"error=(\d{3})\b", " ".join(own.message for own in sent.logs()))
+            why = f"answered with status {status[1]}" if status else "can't be reached, or refused"
+            raise BiasmonError(
+                f"{self.place}: {service.service_name} {why}. Check the URL and the service, and "
+                "prove it with `biasmon notify-test`."
+            )
+
+
+def routes_of(config: Config, owner: str) -> list[Route]:
+    written = dict.fromkeys(config.notify.get(owner, ()))
+    return [Route(f"{config.path}: notify.{owner}[{at}]", own) for at, own in enumerate(written)]
+
+
+def check_routes(config: Config, *, offline: bool) -> Iterator[CheckNote]:
+    """Nothing is sent."""
+    if not config.notify:
+        return
+    owners = dict.fromkeys(monitor.owner for monitor in config.monitors)
+    for owner in (own for own in owners if not config.notify.get(own)):
+        said = f"No route leads to {quoted(owner)}. {suggestion(owner, config.notify)}"
+        yield CheckNote("warning", "notify", f"{said}Add one, or rely on Prometheus.")
+    routes = [route for owner in config.notify for route in routes_of(config, owner)]
+    for route in routes:
+        try:
+            route.service()
+        except InputError as error:
+            if not (offline and isinstance(error, UnsetVariableError)):
+                yield CheckNote.of("notify", error)
+                return
+    said = f"{counted(len(routes), 'route')}, which `biasmon notify-test` can prove."
+    yield CheckNote("ok", "notify", said)
