@@ -43,7 +43,7 @@ class StoreCollector(Collector):
 
     def collect(self) -> Iterable[GaugeMetricFamily]:
         families = empty_families()
-        for block in (*self._blocks(), _staleness(None)):
+        for block in self._blocks():
             for gauge, samples in block.samples.items():
                 families[gauge].samples += samples
         return families.values()
@@ -65,7 +65,7 @@ class StoreCollector(Collector):
                 raise LockedError("The store is locked or slow, and has yet to be read.") from None
             read_at, blocks = self._last_good
             return Page(render([*blocks, _staleness(read_at)]), stale=True)
-        return Page(render([*blocks, _staleness(None)]), stale=False)
+        return Page(render(blocks), stale=False)
 
     def _read(self, reading: Future[list[Samples]]) -> None:
         try:
@@ -129,9 +129,8 @@ def _by_monitor(*sources: Iterable[_Labelled]) -> dict[str, Samples]:
     return built
 
 
-def _staleness(read_at: datetime | None) -> Samples:
-    values = {"store_stale": float(read_at is not None)}
-    values |= {"store_read_timestamp_seconds": read_at.timestamp()} if read_at else {}
+def _staleness(read_at: datetime) -> Samples:
+    values = {"store_stale": 1.0, "store_read_timestamp_seconds": read_at.timestamp()}
     return Samples({gauge: [Sample(f"biasmon_{gauge}", {}, own)] for gauge, own in values.items()})
 
 

@@ -67,7 +67,7 @@ GAUGES = {
     "monitor_info": Gauge(("monitor", "owner"), "Always 1; gives each monitor's owner."),
     "monitor_ended": Gauge(_MONITOR, "1 once the monitor has reached its window.end."),
     "config_valid": Gauge(_MONITOR, "0 while the monitor's configuration can't be loaded."),
-    "store_stale": Gauge((), "1 if the store didn't answer in time, and these values are old."),
+    "store_stale": Gauge((), "1 while the store doesn't answer, and these values are old."),
     "store_read_timestamp_seconds": Gauge((), "While they are old, when they were read."),
 }
 
