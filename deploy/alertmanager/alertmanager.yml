@@ -15,6 +15,9 @@ route:
   # The exporter's own alerts, and owners with no route below.
   receiver: fallback-pages
   routes:
+    - matchers: ['severity="none"']
+      receiver: nobody
+
     # One such block for each owner in monitors.yml.
     - matchers: ['owner="credit-risk"']
       receiver: credit-risk-pages
@@ -27,7 +30,17 @@ route:
       receiver: fallback-tickets
       repeat_interval: 4d
 
+# These carry `biasmon mute` and `biasmon rename` to this route. Keep them, and the route to nobody.
+inhibit_rules:
+  - source_matchers: ['alertname="BiasmonMuted"']
+    target_matchers: ['alertname=~"Biasmon.+"', 'severity!="none"']
+    equal: [monitor, facet, group, metric, kind, topic]
+  - source_matchers: ['alertname="BiasmonRenamed"']
+    target_matchers: ['alertname=~"Biasmon.+"', 'severity!="none"']
+    equal: [monitor]
+
 receivers:
+  - name: nobody
   - name: credit-risk-pages
     webhook_configs:
       - url: http://127.0.0.1:5001/credit-risk/pages

@@ -8,10 +8,22 @@ route:
   group_wait: 1m
   receiver: credit-risk-pages
   routes:
+    - matchers: ['severity="none"']
+      receiver: nobody
     - matchers: ['severity="ticket"']
       receiver: credit-risk-tickets
 
+# These carry `biasmon mute` and `biasmon rename` to this route. Keep them, and the route to nobody.
+inhibit_rules:
+  - source_matchers: ['alertname="BiasmonMuted"']
+    target_matchers: ['alertname=~"Biasmon.+"', 'severity!="none"']
+    equal: [monitor, facet, group, metric, kind, topic]
+  - source_matchers: ['alertname="BiasmonRenamed"']
+    target_matchers: ['alertname=~"Biasmon.+"', 'severity!="none"']
+    equal: [monitor]
+
 receivers:
+  - name: nobody
   - name: credit-risk-pages
     pagerduty_configs:
       - routing_key_file: /run/secrets/credit-risk-pagerduty-key

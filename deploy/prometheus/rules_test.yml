@@ -4,7 +4,7 @@ rule_files: [rules.yml]
 evaluation_interval: 1m
 
 tests:
-  - name: A limit alert gives the model, group, metric, value and limit
+  - name: A limit alert gives the model, group, metric, value and limit, even with no message from the exporter
     interval: 1m
     input_series:
       - series: &up up{job="biasmon", instance="a"}
@@ -29,8 +29,8 @@ tests:
         exp_alerts: &di_alert
           - exp_labels: &di_labels {monitor: loans, owner: risk, facet: race, group: black, metric: DI, kind: limit, severity: page, topic: fairness}
             exp_annotations:
-              summary: 'loans is outside its DI limit for race = "black": the latest value is 0.666, and the lower limit is 0.8.'
-              description: &pooled The alert rests on the evidence so far, not on the latest window alone. Over recent windows together the value is 0.630.
+              summary: &bare 'loans is outside its DI limit for race = "black". Owner: risk.'
+              description: &pooled The alert rests on the evidence so far, not on the latest window alone. The latest value is 0.666; the lower limit is 0.8. Over recent windows together the value is 0.630.
               dashboard_url: &loans_page http://localhost:3000/d/biasmon-monitor?var-monitor=loans
               runbook_url: &limit_runbook http://localhost:9712/runbook#biasmonlimitbreached
       - eval_time: 3m
@@ -38,8 +38,8 @@ tests:
         exp_alerts:
           - exp_labels: *di_labels
             exp_annotations:
-              summary: 'loans is outside its DI limit for race = "black": the latest value is undefined, and the lower limit is 0.8.'
-              description: *pooled
+              summary: *bare
+              description: The alert rests on the evidence so far, not on the latest window alone. The latest value is undefined; the lower limit is 0.8. Over recent windows together the value is 0.630.
               dashboard_url: *loans_page
               runbook_url: *limit_runbook
       - {eval_time: 4m, alertname: BiasmonLimitBreached, exp_alerts: []}
@@ -60,7 +60,7 @@ tests:
         exp_alerts:
           - exp_labels: *di_labels
             exp_annotations:
-              summary: 'loans is outside its DI limit for race (inferred) = "black": the latest value is 0.666, and the lower limit is 0.8.'
+              summary: 'loans is outside its DI limit for race (inferred) = "black". Owner: risk.'
               description: *pooled
               dashboard_url: *loans_page
               runbook_url: *limit_runbook
@@ -92,14 +92,14 @@ tests:
         exp_alerts:
           - exp_labels: {monitor: prêts, owner: risk, facet: sex & origin, group: "女 & \"O'Neil\"\n\\ }} %s \ufffd", metric: EO, kind: limit, severity: page, topic: fairness}
             exp_annotations:
-              summary: 'prêts is outside its EO limit for sex & origin = "女 & \"O''Neil\"\n\\ }} %s �": the latest value is 0.250, and the upper limit is 0.1.'
-              description: &unpooled The alert rests on the evidence so far, not on the latest window alone.
+              summary: 'prêts is outside its EO limit for sex & origin = "女 & \"O''Neil\"\n\\ }} %s �". Owner: risk.'
+              description: The alert rests on the evidence so far, not on the latest window alone. The latest value is 0.250; the upper limit is 0.1.
               dashboard_url: https://grafana.example/d/biasmon-monitor?var-monitor=pr%C3%AAts
               runbook_url: https://wiki.example/bias#biasmonlimitbreached
           - exp_labels: {monitor: prêts, owner: risk, facet: age, group: 62+, metric: DPPL, kind: limit, severity: page, topic: fairness}
             exp_annotations:
-              summary: 'prêts is outside its DPPL limit for age = "62+": the latest value is 0.000, and the limits are -0.1 and 0.0625.'
-              description: *unpooled
+              summary: 'prêts is outside its DPPL limit for age = "62+". Owner: risk.'
+              description: The alert rests on the evidence so far, not on the latest window alone. The latest value is 0.000; the lower limit is -0.1; the upper limit is 0.0625.
               dashboard_url: https://grafana.example/d/biasmon-monitor?var-monitor=pr%C3%AAts
               runbook_url: https://wiki.example/bias#biasmonlimitbreached
 
@@ -117,6 +117,8 @@ tests:
         values: "0.03688"
       - series: biasmon_alert_firing{job="biasmon", instance="a", monitor="loans", owner="risk", facet="race", group="black", metric="EO", kind="drift"}
         values: "1"
+      - series: biasmon_alert_message_info{job="biasmon", instance="a", monitor="loans", facet="race", group="black", metric="EO", kind="drift", message="EO (its TPR_GAP) for race = black against white is 0.210; the evidence so far puts it above 0.071, the edge of the range around its baseline of 0.010."}
+        values: "1"
     alert_rule_test:
       - {eval_time: 0m, alertname: BiasmonLimitBreached, exp_alerts: []}
       - eval_time: 0m
@@ -124,14 +126,14 @@ tests:
         exp_alerts:
           - exp_labels: {monitor: loans, owner: risk, facet: race, group: black, metric: DPPL, kind: drift, severity: page, topic: fairness}
             exp_annotations:
-              summary: 'loans has drifted on DPPL for race = "black": the latest value is 0.207, and the range around its baseline is -0.030 to 0.037.'
-              description: *unpooled
+              summary: 'loans has drifted on DPPL for race = "black". Owner: risk.'
+              description: The alert rests on the evidence so far, not on the latest window alone. The latest value is 0.207; the lower limit is -0.03012; the upper limit is 0.03688.
               dashboard_url: *loans_page
               runbook_url: http://localhost:9712/runbook#biasmondrift
           - exp_labels: {monitor: loans, owner: risk, facet: race, group: black, metric: EO, kind: drift, severity: page, topic: fairness}
             exp_annotations:
-              summary: 'loans has drifted on EO for race = "black": the latest value is undefined, and TPR_GAP or FPR_GAP has left the range around its baseline.'
-              description: *unpooled
+              summary: 'loans has drifted on EO for race = "black". EO (its TPR_GAP) for race = black against white is 0.210; the evidence so far puts it above 0.071, the edge of the range around its baseline of 0.010. Owner: risk.'
+              description: The alert rests on the evidence so far, not on the latest window alone. The latest value is undefined.
               dashboard_url: *loans_page
               runbook_url: http://localhost:9712/runbook#biasmondrift
 
@@ -155,32 +157,22 @@ tests:
     promql_expr_test:
       - {eval_time: 30m, expr: "count_over_time(ALERTS[1h])", exp_samples: []}
 
-  - name: Each data check is a ticket with a sentence of its own
+  - name: A data check is a ticket, with the figures that raised it
     interval: 1m
     input_series:
       - {series: *up, values: "1"}
       - series: biasmon_alert_firing{job="biasmon", instance="a", monitor="loans", owner="risk", facet="race", metric="ATTRIBUTE_COVERAGE", kind="data"}
         values: "1"
-      - series: biasmon_alert_firing{job="biasmon", instance="a", monitor="loans", owner="risk", metric="OUTCOME_COVERAGE", kind="data"}
+      - series: biasmon_alert_message_info{job="biasmon", instance="a", monitor="loans", facet="race", metric="ATTRIBUTE_COVERAGE", kind="data", message="61.2% of rows have a known race; 99.0% is usual."}
         values: "1"
       - series: biasmon_alert_firing{job="biasmon", instance="a", monitor="loans", owner="risk", metric="INVALID_DECISIONS", kind="data"}
         values: "1"
+      - series: biasmon_alert_message_info{job="biasmon", instance="a", monitor="loans", metric="INVALID_DECISIONS", kind="data", message="12.5% of decisions are invalid; the limit is 1.0%."}
+        values: "1"
+      - series: biasmon_alert_since_timestamp_seconds{job="biasmon", instance="a", monitor="loans", metric="INVALID_DECISIONS", kind="data"}
+        values: "86400"
       - series: biasmon_alert_firing{job="biasmon", instance="a", monitor="loans", owner="risk", facet="sex", group="f", metric="NEW_GROUP", kind="data"}
         values: "1"
-      - series: biasmon_alert_firing{job="biasmon", instance="a", monitor="loans", owner="risk", facet="sex", group="female", metric="VANISHED_GROUP", kind="data"}
-        values: "1"
-      - series: biasmon_alert_firing{job="biasmon", instance="a", monitor="loans", owner="risk", metric="SOURCE_SHRANK", kind="data"}
-        values: "1"
-      - series: biasmon_attribute_coverage_ratio{job="biasmon", instance="a", monitor="loans", facet="race"}
-        values: "0.612"
-      - series: biasmon_attribute_coverage_ratio{job="biasmon", instance="a", monitor="loans", facet="age"}
-        values: "0.99"
-      - series: biasmon_outcome_coverage_ratio{job="biasmon", instance="a", monitor="loans"}
-        values: "0"
-      - series: biasmon_invalid_decision_rows{job="biasmon", instance="a", monitor="loans"}
-        values: "50"
-      - series: biasmon_window_rows{job="biasmon", instance="a", monitor="loans"}
-        values: "400"
     alert_rule_test:
       - eval_time: 0m
         alertname: BiasmonDataCheck
@@ -188,30 +180,18 @@ tests:
           - &coverage_alert
             exp_labels: {monitor: loans, owner: risk, facet: race, metric: ATTRIBUTE_COVERAGE, kind: data, severity: ticket, topic: data}
             exp_annotations:
-              summary: "loans fails the ATTRIBUTE_COVERAGE check: too few rows have a known race (61.2% in the latest window)."
+              summary: "loans fails the ATTRIBUTE_COVERAGE check for race. 61.2% of rows have a known race; 99.0% is usual. Owner: risk."
               <<: &data_check
                 description: Its fairness metrics may mislead until this is mended. `biasmon alerts --firing -m loans` gives the figures that raised it.
                 dashboard_url: *loans_page
                 runbook_url: http://localhost:9712/runbook#biasmondatacheck
-          - exp_labels: {monitor: loans, owner: risk, metric: OUTCOME_COVERAGE, kind: data, severity: ticket, topic: data}
-            exp_annotations:
-              summary: "loans fails the OUTCOME_COVERAGE check: too few rows have an outcome (0.0% in the latest mature window)."
-              <<: *data_check
           - exp_labels: {monitor: loans, owner: risk, metric: INVALID_DECISIONS, kind: data, severity: ticket, topic: data}
             exp_annotations:
-              summary: "loans fails the INVALID_DECISIONS check: too many decisions are neither favorable nor unfavorable (12.5% in the latest window)."
+              summary: "loans fails the INVALID_DECISIONS check, since 1970-01-02 00:00 UTC. 12.5% of decisions are invalid; the limit is 1.0%. Owner: risk."
               <<: *data_check
           - exp_labels: {monitor: loans, owner: risk, facet: sex, group: f, metric: NEW_GROUP, kind: data, severity: ticket, topic: data}
             exp_annotations:
-              summary: 'loans fails the NEW_GROUP check: sex = "f" is a new value.'
-              <<: *data_check
-          - exp_labels: {monitor: loans, owner: risk, facet: sex, group: female, metric: VANISHED_GROUP, kind: data, severity: ticket, topic: data}
-            exp_annotations:
-              summary: 'loans fails the VANISHED_GROUP check: sex = "female" no longer has rows.'
-              <<: *data_check
-          - exp_labels: {monitor: loans, owner: risk, metric: SOURCE_SHRANK, kind: data, severity: ticket, topic: data}
-            exp_annotations:
-              summary: "loans fails the SOURCE_SHRANK check: the source has lost rows, attributes or outcomes of stored windows."
+              summary: 'loans fails the NEW_GROUP check for sex = "f". Owner: risk.'
               <<: *data_check
 
   - name: An incident found after it ended is a ticket, through an outage, until it is acknowledged
@@ -219,7 +199,11 @@ tests:
     input_series:
       - {series: *up, values: 1 0x19 1}
       - {series: *info, values: 1 stale _x19 1}
-      - series: biasmon_alert_ticket{job="biasmon", instance="a", monitor="loans", owner="risk", facet="race", group="black", metric="DI", kind="limit"}
+      - series: biasmon_alert_ticket_info{job="biasmon", instance="a", monitor="loans", facet="race", group="black", metric="DI", kind="limit", message="From 1 to 3 March, DI was 0.5."}
+        values: 1 stale
+      - series: biasmon_alert_ticket_info{job="biasmon", instance="a", monitor="loans", facet="race", group="black", metric="DI", kind="limit", message="From 7 to 9 March, DI was 0.6."}
+        values: 1 stale
+      - series: &di_ticket biasmon_alert_ticket{job="biasmon", instance="a", monitor="loans", owner="risk", facet="race", group="black", metric="DI", kind="limit"}
         values: 1 stale
       - series: biasmon_alert_ticket{job="biasmon", instance="a", monitor="loans", owner="risk", metric="INVALID_DECISIONS", kind="data"}
         values: 1 stale
@@ -229,14 +213,14 @@ tests:
         exp_alerts:
           - exp_labels: {monitor: loans, owner: risk, facet: race, group: black, metric: DI, kind: limit, severity: ticket, topic: review}
             exp_annotations:
-              summary: loans had a limit incident on DI for race = "black" that was over before it was found.
+              summary: 'loans had a limit incident on DI for race = "black" that was over before it was found. From 1 to 3 March, DI was 0.5. From 7 to 9 March, DI was 0.6. Owner: risk.'
               <<: &past_incident
-                description: Read its dates, value and limit in `biasmon alerts -m loans`, then close it with `biasmon ack loans --note TEXT`.
+                description: Review it in `biasmon alerts -m loans`, then close it with `biasmon ack loans --note TEXT`.
                 dashboard_url: *loans_page
                 runbook_url: http://localhost:9712/runbook#biasmonpastincident
           - exp_labels: {monitor: loans, owner: risk, metric: INVALID_DECISIONS, kind: data, severity: ticket, topic: review}
             exp_annotations:
-              summary: loans had a data incident on INVALID_DECISIONS that was over before it was found.
+              summary: "loans had a data incident on INVALID_DECISIONS that was over before it was found. Owner: risk."
               <<: *past_incident
       - {eval_time: 21m, alertname: BiasmonPastIncident, exp_alerts: []}
 
@@ -258,8 +242,8 @@ tests:
         exp_alerts: &exporter_down
           - exp_labels: {job: biasmon, severity: page, topic: exporter}
             exp_annotations:
-              summary: The biasmon exporter is down, or can't read its store.
-              description: &frozen Until a scrape succeeds, alerts that were firing stay firing, and no other can start.
+              summary: The biasmon exporter is down, or can't read its store, since 1970-01-01 00:01 UTC.
+              description: &frozen Until a scrape brings fresh values, alerts that were firing stay firing, and no other can start.
               dashboard_url: http://localhost:3000/d/biasmon-fleet
               runbook_url: http://localhost:9712/runbook#biasmonexporterdown
       - {eval_time: 24h, alertname: BiasmonLimitBreached, exp_alerts: *di_alert}
@@ -301,7 +285,7 @@ tests:
         exp_alerts:
           - exp_labels: {job: biasmon, severity: page, topic: exporter}
             exp_annotations:
-              summary: Prometheus has no target in the job biasmon.
+              summary: Prometheus has no target in the job biasmon, since 1970-01-01 00:01 UTC.
               description: *frozen
               dashboard_url: http://localhost:3000/d/biasmon-fleet
               runbook_url: http://localhost:9712/runbook#biasmonexporterabsent
@@ -350,8 +334,6 @@ tests:
         values: "1"
       - {series: *di_value, values: "0.85"}
       - {series: *di_limit, values: "0.8"}
-      - series: biasmon_attribute_coverage_ratio{job="biasmon", instance="a", monitor="loans", facet="race"}
-        values: "1"
       - {series: *up_b, values: "1"}
       - series: biasmon_alert_firing{job="biasmon", instance="b", monitor="loans", owner="risk", facet="race", group="black", metric="DI", kind="limit"}
         values: "1"
@@ -363,8 +345,8 @@ tests:
         values: "0.63"
       - series: biasmon_alert_firing{job="biasmon", instance="b", monitor="loans", owner="risk", facet="race", metric="ATTRIBUTE_COVERAGE", kind="data"}
         values: "1"
-      - series: biasmon_attribute_coverage_ratio{job="biasmon", instance="b", monitor="loans", facet="race"}
-        values: "0.612"
+      - series: biasmon_alert_message_info{job="biasmon", instance="b", monitor="loans", facet="race", metric="ATTRIBUTE_COVERAGE", kind="data", message="61.2% of rows have a known race; 99.0% is usual."}
+        values: "1"
     alert_rule_test:
       - {eval_time: 0m, alertname: BiasmonLimitBreached, exp_alerts: *di_alert}
       - {eval_time: 0m, alertname: BiasmonDataCheck, exp_alerts: [*coverage_alert]}
@@ -399,7 +381,7 @@ tests:
         exp_alerts: &scan_stale
           - exp_labels: &freshness {monitor: loans, owner: risk, severity: page, topic: freshness}
             exp_annotations:
-              summary: "loans has missed three scans: one had to succeed by 1970-01-01 00:02 UTC."
+              summary: "loans has missed three scans: one had to succeed by 1970-01-01 00:02 UTC. Owner: risk."
               <<: &stale_scan
                 description: Until a scan succeeds, none of its limit, drift or data alerts can start or end.
                 dashboard_url: *loans_page
@@ -420,7 +402,7 @@ tests:
         exp_alerts:
           - exp_labels: *freshness
             exp_annotations:
-              summary: loans has never been scanned.
+              summary: "loans has never been scanned. Owner: risk."
               <<: *stale_scan
 
   - name: Scans that find no rows are stale data, which gives way to a stale scan with no gap
@@ -437,7 +419,7 @@ tests:
         exp_alerts: &data_stale
           - exp_labels: *freshness
             exp_annotations:
-              summary: "loans has no new decisions: a window with rows was due by 1970-01-01 00:04 UTC."
+              summary: "loans has no new decisions: a window with rows was due by 1970-01-01 00:04 UTC. Owner: risk."
               description: If the model is still deciding, its decisions are not reaching the log that is monitored.
               dashboard_url: *loans_page
               runbook_url: http://localhost:9712/runbook#biasmondatastale
@@ -474,8 +456,189 @@ tests:
         exp_alerts:
           - exp_labels: {monitor: loans, owner: risk, severity: ticket, topic: config}
             exp_annotations:
-              summary: The configuration of loans can't be loaded.
+              summary: "The configuration of loans can't be loaded, since 1970-01-01 00:01 UTC. Owner: risk."
               description: Its alerts keep their state, but its scans may have stopped. `biasmon check -m loans` names the fault.
               dashboard_url: *loans_page
               runbook_url: http://localhost:9712/runbook#biasmonconfiginvalid
       - {eval_time: 12m, alertname: BiasmonConfigInvalid, exp_alerts: []}
+
+  - name: An alert says what, who, since when, the value against its limit and the cause, through an outage too
+    interval: 1m
+    input_series:
+      - {series: *up, values: 1 0x10}
+      - {series: *di_firing, values: 1 stale}
+      - {series: *di_value, values: 0.6664 stale}
+      - {series: *di_limit, values: 0.8 stale}
+      - {series: *di_pooled, values: 0.63 stale}
+      - series: biasmon_alert_since_timestamp_seconds{job="biasmon", instance="a", monitor="loans", facet="race", group="black", metric="DI", kind="limit"}
+        values: 1772323200 stale
+      - series: biasmon_alert_message_info{job="biasmon", instance="a", monitor="loans", facet="race", group="black", metric="DI", kind="limit", message="DI for race = black against white is 0.612; the evidence so far puts it below the limit of 0.8."}
+        values: 1 stale
+      - series: 'biasmon_alert_cause_info{job="biasmon", instance="a", monitor="loans", facet="race", group="black", metric="DI", kind="limit", cause="Leading cause: model v2."}'
+        values: 1 stale
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: BiasmonLimitBreached
+        exp_alerts:
+          - exp_labels: *di_labels
+            exp_annotations:
+              summary: 'loans is outside its DI limit for race = "black", since 2026-03-01 00:00 UTC. DI for race = black against white is 0.612; the evidence so far puts it below the limit of 0.8. Leading cause: model v2. Owner: risk.'
+              description: *pooled
+              dashboard_url: *loans_page
+              runbook_url: *limit_runbook
+
+  - name: Stale values stop the clock and page once, even between failed scrapes
+    interval: 1m
+    input_series:
+      - {series: *up, values: 1x2 0 1x37}
+      - {series: *info, values: 1x2 stale 1x37}
+      - series: &stale biasmon_store_stale{job="biasmon", instance="a"}
+        values: 0 1 1 stale 1x36 0
+      - series: &read_at biasmon_store_read_timestamp_seconds{job="biasmon", instance="a"}
+        values: 0x2 stale 0x36 2460
+      - {series: *scan_deadline, values: 120x2 stale 120x36 9000}
+      - {series: *data_deadline, values: 120x2 stale 120x36 9000}
+      - series: &waiting biasmon_notifications_waiting{job="biasmon", instance="a", monitor="loans"}
+        values: 1x2 stale 1x36 0
+    alert_rule_test:
+      - {eval_time: 5m, alertname: BiasmonExporterDown, exp_alerts: []}
+      - eval_time: 6m
+        alertname: BiasmonExporterDown
+        exp_alerts:
+          - exp_labels: {job: biasmon, severity: page, topic: exporter}
+            exp_annotations:
+              summary: biasmon's gauges are stale, as its store doesn't answer in time, since 1970-01-01 00:01 UTC.
+              description: *frozen
+              dashboard_url: http://localhost:3000/d/biasmon-fleet
+              runbook_url: http://localhost:9712/runbook#biasmonexporterdown
+    promql_expr_test:
+      # Minutes 6 to 40.
+      - eval_time: 41m
+        expr: sum by (alertname) (count_over_time(ALERTS{alertstate="firing"}[1d]))
+        exp_samples:
+          - {labels: '{alertname="BiasmonExporterDown"}', value: 35}
+
+  - name: A stale replica beside a fresh one neither pages nor holds an alert open
+    interval: 1m
+    input_series:
+      - {series: *up, values: 1x10}
+      - {series: *info, values: 1x10}
+      - {series: *stale, values: 1x10}
+      - {series: *read_at, values: 0x10}
+      - {series: *di_firing, values: 1x10}
+      - {series: *up_b, values: 1x10}
+      - series: biasmon_monitor_info{job="biasmon", instance="b", monitor="loans", owner="risk"}
+        values: 1x10
+    promql_expr_test:
+      - {eval_time: 10m, expr: "count_over_time(ALERTS[1h])", exp_samples: []}
+
+  - name: Three failed scans page with the last error, and missing the deadline too is the same alert
+    interval: 1m
+    input_series:
+      - {series: *up, values: 1x60}
+      - {series: *info, values: 1x60}
+      - {series: *scan_deadline, values: 1800x59 9000}
+      - series: biasmon_scan_failures{job="biasmon", instance="a", monitor="loans"}
+        values: 0 1 2 3x56 0
+      - series: biasmon_last_error_timestamp_seconds{job="biasmon", instance="a", monitor="loans"}
+        values: _ 60 120 180x57
+      - series: biasmon_last_error_info{job="biasmon", instance="a", monitor="loans", error="The log is locked."}
+        values: _ 1x59
+      - {series: *waiting, values: 0x2 1x56 0}
+    alert_rule_test:
+      - {eval_time: 12m, alertname: BiasmonScanStale, exp_alerts: []}
+      - eval_time: 13m
+        alertname: BiasmonScanStale
+        exp_alerts:
+          - exp_labels: *freshness
+            exp_annotations:
+              summary: "loans can't be scanned, since 1970-01-01 00:03 UTC. Failed scans in a row: 3. The last was at 1970-01-01 00:03 UTC. The log is locked. Owner: risk."
+              <<: *stale_scan
+      - eval_time: 31m
+        alertname: BiasmonScanStale
+        exp_alerts:
+          - exp_labels: *freshness
+            exp_annotations:
+              summary: "loans has missed three scans: one had to succeed by 1970-01-01 00:30 UTC. Failed scans in a row: 3. The last was at 1970-01-01 00:03 UTC. The log is locked. Owner: risk."
+              <<: *stale_scan
+    promql_expr_test:
+      # Minutes 13 to 59.
+      - eval_time: 60m
+        expr: sum by (alertname) (count_over_time(ALERTS{alertstate="firing"}[1d]))
+        exp_samples:
+          - {labels: '{alertname="BiasmonScanStale"}', value: 47}
+
+  - name: A stuck outbox pages its owner once for all their monitors, and an outage doesn't resolve it
+    interval: 1m
+    input_series:
+      - {series: *up, values: 1x31 0x9 1}
+      - {series: *info, values: 1x31 stale _x9 1}
+      - {series: *waiting, values: 2x31 stale _x9 0}
+      - series: biasmon_monitor_info{job="biasmon", instance="a", monitor="cards", owner="risk"}
+        values: 1x31 stale _x9 1
+      - series: biasmon_notifications_waiting{job="biasmon", instance="a", monitor="cards"}
+        values: 5x31 stale _x9 0
+    alert_rule_test:
+      - {eval_time: 29m, alertname: BiasmonNotificationsStuck, exp_alerts: []}
+      - eval_time: 30m
+        alertname: BiasmonNotificationsStuck
+        exp_alerts: &stuck
+          - exp_labels: {owner: risk, severity: page, topic: delivery}
+            exp_annotations:
+              summary: "Messages to risk under `notify` are not being delivered, since 1970-01-01 00:00 UTC. Monitors with messages waiting: 2."
+              description: They are kept and tried again. Until then, their owner may not know of an alert.
+              dashboard_url: http://localhost:3000/d/biasmon-fleet
+              runbook_url: http://localhost:9712/runbook#biasmonnotificationsstuck
+      - {eval_time: 41m, alertname: BiasmonNotificationsStuck, exp_alerts: *stuck}
+      - {eval_time: 42m, alertname: BiasmonNotificationsStuck, exp_alerts: []}
+
+  - name: An alert or a ticket that starts under a mute waits for its end
+    interval: 1m
+    input_series:
+      - {series: *up, values: 1x10}
+      - {series: *di_firing, values: 0 1x9}
+      - {series: *di_ticket, values: _ 1x9}
+      - series: &di_muted biasmon_alert_muted{job="biasmon", instance="a", monitor="loans", owner="risk", facet="race", group="black", metric="DI", kind="limit"}
+        values: _ 1x6 stale
+      - series: biasmon_alert_firing{job="biasmon", instance="a", monitor="loans", owner="risk", facet="race", group="asian", metric="DI", kind="drift"}
+        values: 1x10
+    promql_expr_test:
+      # Minutes 8 to 10, and every minute for the group that isn't muted.
+      - eval_time: 10m
+        expr: sum by (alertname) (count_over_time(ALERTS{alertstate="firing"}[1d]))
+        exp_samples:
+          - {labels: '{alertname="BiasmonLimitBreached"}', value: 3}
+          - {labels: '{alertname="BiasmonPastIncident"}', value: 3}
+          - {labels: '{alertname="BiasmonDrift"}', value: 11}
+
+  - name: An alert that was firing is held through a mute and an outage, and is news again after it
+    interval: 1m
+    input_series:
+      - {series: *up, values: 1 1 1 0 0 1x5}
+      - {series: *di_firing, values: 1 1 1 stale _ 1x4 0}
+      - {series: *di_muted, values: _ 1 1 stale _ 1 stale}
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: BiasmonMuted
+        exp_alerts:
+          - exp_labels: {monitor: loans, owner: risk, facet: race, group: black, metric: DI, kind: limit, severity: none, topic: fairness}
+            exp_annotations:
+              summary: An alert of loans on DI is muted.
+              runbook_url: http://localhost:9712/runbook#biasmonmuted
+      - eval_time: 9m
+        alertname: BiasmonUnmuted
+        exp_alerts:
+          - exp_labels: {<<: *di_labels, muted_until: "1970-01-01 00:05:00 UTC"}
+            exp_annotations:
+              summary: The mute of loans on DI for race = "black" ended at 1970-01-01 00:05 UTC.
+              description: The alert that it held back had not ended by then.
+              dashboard_url: *loans_page
+              runbook_url: http://localhost:9712/runbook#biasmonunmuted
+    promql_expr_test:
+      # Minutes 0 to 9, 1 to 5, and 6 to 9.
+      - eval_time: 10m
+        expr: sum by (alertname) (count_over_time(ALERTS{alertstate="firing"}[1d]))
+        exp_samples:
+          - {labels: '{alertname="BiasmonLimitBreached"}', value: 10}
+          - {labels: '{alertname="BiasmonMuted"}', value: 5}
+          - {labels: '{alertname="BiasmonUnmuted"}', value: 4}

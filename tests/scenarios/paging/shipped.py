@@ -33,7 +33,7 @@ def quick_routing(folder, inbox):
     """alertmanager.yml, with its webhooks in the inbox."""
     config = read_yaml(ALERTMANAGER / "alertmanager.yml")
     for receiver in config["receivers"]:
-        for webhook in receiver["webhook_configs"]:
+        for webhook in receiver.get("webhook_configs", ()):
             webhook["url"] = re.sub(r"^\w+://[^/]+", inbox.url, webhook["url"])
     return _write_quick(folder, config)
 

@@ -4,7 +4,7 @@
 are shared, so each test configures monitors with names of its own.
 """
 
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -13,6 +13,7 @@ from urllib.error import HTTPError
 import pandas as pd
 import pytest
 
+from monitor.store.schema import VERSION_TABLE
 from tests.project import BIASMON, Project, decisions
 from tests.scenarios.paging.shipped import quick_routing, quick_rules
 from tests.servers.alertmanager import Alertmanager, Inbox, alertmanager, inbox
@@ -25,6 +26,9 @@ QUOTED = r'''"o'neil \"女\" \\ <b>"'''
 FAIR = {"a": (300, 500), GROUP: (300, 500)}
 BIASED = {"a": (300, 500), GROUP: (120, 500)}  # DI 0.24 / 0.6 = 0.4, DPPL 0.36
 ALL_DENIED = {"a": (0, 500), GROUP: (0, 500)}
+LOW_DI = (
+    f"DI for g = {GROUP} against a is 0.400; the evidence so far puts it below the limit of 0.8."
+)
 PAGES, TICKETS = "/credit-risk/pages", "/credit-risk/tickets"
 
 
@@ -66,6 +70,11 @@ class Stack:
                     f'count(biasmon_last_success_timestamp_seconds{{monitor="{name}"}} > 0) == 2'
                 )
             yield
+
+    def start_of(self, name, number):
+        """Of a window counted from 0, which is the end of the one before."""
+        ends = sorted({own["window_end"] for own in self.project.results("-m", name)})
+        return f"{datetime.fromisoformat(ends[number - 1]).astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
     def wait_until(self, promql):
         wait_for(lambda: self.prometheus.query(promql), promql)
@@ -128,16 +137,17 @@ def test_biased_rows_call_the_owners_webhook_once_and_fair_rows_resolve_it(stack
         stack.decide("cards", BIASED)
         _, page = stack.notified("cards", "fairness", "firing")
         drift, limit = summaries(page)
+        since = stack.start_of("cards", 2)
         assert limit == (
-            f"cards is outside its DI limit for g = {QUOTED}: "
-            f"the latest value is 0.400, and the lower limit is 0.8. {cause} -0.600 of the "
-            "-0.600 change in DI."
+            f"cards is outside its DI limit for g = {QUOTED}, since {since}. {LOW_DI} {cause} "
+            "-0.600 of the -0.600 change in DI. Owner: credit-risk."
         )
         # 0.02 + 2 * sqrt(2 * 0.6 * 0.4 / 1000) = 0.064
         assert drift == (
-            f"cards has drifted on DPPL for g = {QUOTED}: the latest value is 0.360, "
-            f"and the range around its baseline is -0.064 to 0.064. {cause} +0.360 of the "
-            "+0.360 change in DPPL."
+            f"cards has drifted on DPPL for g = {QUOTED}, since {since}. DPPL for g = {GROUP} "
+            "against a is 0.360; the evidence so far puts it above 0.064, the edge of the range "
+            f"around its baseline of 0.000. {cause} +0.360 of the +0.360 change in DPPL. "
+            "Owner: credit-risk."
         )
         assert page["commonLabels"] == {
             "monitor": "cards",
@@ -173,9 +183,11 @@ def test_an_alert_outlasts_an_undefined_value_and_ends_when_its_monitor_is_remov
     with stack.scanning(stack.monitor("leases"), stack.monitor("kept")):
         _, page = stack.notified("leases", "fairness", "firing")
         assert summaries(page) == [
-            f"leases is outside its DI limit for g = {QUOTED}: "
-            "the latest value is undefined, and the lower limit is 0.8."
+            f"leases is outside its DI limit for g = {QUOTED}, since "
+            f"{stack.start_of('leases', 1)}. {LOW_DI} Owner: credit-risk."
         ]
+        latest = "The latest value is undefined; the lower limit is 0.8."
+        assert latest in page["commonAnnotations"]["description"]
         stack.project.write(stack.monitor("kept"))
         assert stack.notified("leases", "fairness", "resolved")[0] == PAGES
 
@@ -189,15 +201,18 @@ def test_bad_data_and_an_incident_that_is_over_are_tickets_and_ack_closes_the_se
         webhook, ticket = stack.notified("mortgages", "data", "firing")
         assert webhook == TICKETS
         assert summaries(ticket) == [
-            "mortgages fails the ATTRIBUTE_COVERAGE check: "
-            "too few rows have a known g (50.0% in the latest window)."
+            "mortgages fails the ATTRIBUTE_COVERAGE check for g, since "
+            f"{stack.start_of('mortgages', 23)}. 50.0% of rows have a known g; 100.0% is usual. "
+            "The limit is 95.0%. Owner: credit-risk."
         ]
         webhook, ticket = stack.notified("mortgages", "review", "firing")
         assert webhook == TICKETS
-        assert summaries(ticket) == [
-            f"mortgages had a limit incident on DI for g = {QUOTED} "
-            "that was over before it was found."
-        ]
+        (summary,) = summaries(ticket)
+        assert summary.startswith(
+            f"mortgages had a limit incident on DI for g = {QUOTED} that was over before it was "
+            f"found. In the window of {stack.start_of('mortgages', 2)[:10]}"
+        )
+        assert summary.endswith(f"{LOW_DI} Owner: credit-risk.")
 
         stack.project.ok("ack", "mortgages", "--note", "Reviewed.")
         stack.notified("mortgages", "review", "resolved")
@@ -249,3 +264,53 @@ def test_a_store_outage_resolves_nothing_and_a_fix_after_it_does(stack):
         assert [body for _, body in stack.notifications("autos", "fairness")] == [page]
         stack.decide("autos", *[FAIR] * 20)
         stack.notified("autos", "fairness", "resolved")
+
+
+@pytest.mark.slow
+def test_a_locked_store_pages_once_for_stale_values_and_resolves_nothing(stack):
+    stack.decide("boats", FAIR, BIASED)
+    with stack.scanning(stack.monitor("boats")):
+        _, page = stack.notified("boats", "fairness", "firing")
+        with closing(stack.project.database.connect()) as holder:
+            holder.cursor().execute(f"LOCK TABLE {VERSION_TABLE}")
+            _, stale = stack.notified(None, "exporter", "firing")
+            assert any(own.startswith("biasmon's gauges are stale") for own in summaries(stale))
+            # Three scans were due long since, but the clock has stopped.
+            stack.wait_until('time() - max(biasmon:last_known{gauge="read_at"}) > 20')
+            assert stack.prometheus.query('ALERTS{monitor="boats", topic="freshness"}') == []
+        stack.notified(None, "exporter", "resolved")
+    assert [body for _, body in stack.notifications("boats", "fairness")] == [page]
+
+
+@pytest.mark.slow
+def test_scans_that_keep_failing_page_with_their_error(stack):
+    stack.decide("tractors", FAIR, FAIR)
+    with stack.scanning(stack.monitor("tractors")):
+        stack.wait_until('absent(ALERTS{monitor="tractors"})')
+        stack.project.database.execute("ALTER TABLE tractors RENAME TO moved")
+
+        def quoting():
+            sent = stack.notifications("tractors", "freshness")
+            return [own for _, body in sent for own in summaries(body) if "Failed scans" in own]
+
+        summary = wait_for(quoting, "the page for failing scans")[0]
+        (status,) = stack.project.json("status", "-m", "tractors")
+        assert summary.endswith(f" UTC. {status['last_error']} Owner: credit-risk.")
+
+
+@pytest.mark.slow
+def test_mute_holds_a_page_and_unmute_sends_it_again(stack):
+    stack.decide("vans", FAIR, BIASED)
+    with stack.scanning(stack.monitor("vans")):
+        stack.notified("vans", "fairness", "firing")
+        stack.project.ok("mute", "vans", "--group", GROUP, "--for", "7d", "--reason", "Known.")
+        wait_for(
+            lambda: [a for a in stack.alertmanager.alerts() if a["status"]["inhibitedBy"]],
+            "Alertmanager to hold the page",
+        )
+        stack.project.ok("unmute", "vans")
+        _, again = wait_for(lambda: stack.notifications("vans", "fairness")[1:], "a second page")[0]
+    assert sorted((a["labels"]["alertname"], a["status"]) for a in again["alerts"]) == [
+        ("BiasmonLimitBreached", "firing"),
+        ("BiasmonUnmuted", "firing"),
+    ]

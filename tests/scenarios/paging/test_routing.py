@@ -28,7 +28,9 @@ def test_the_configuration_and_its_templates_are_valid(name):
 
 
 def test_as_shipped_it_starts_with_no_secrets_and_can_send_only_to_its_own_host(tmp_path):
-    for receiver in read_yaml(SHIPPED)["receivers"]:
+    nobody, *receivers = read_yaml(SHIPPED)["receivers"]
+    assert nobody == {"name": "nobody"}
+    for receiver in receivers:
         assert receiver.keys() == {"name", "webhook_configs"}
         assert {urlsplit(w["url"]).hostname for w in receiver["webhook_configs"]} == {"127.0.0.1"}
     with alertmanager(tmp_path, SHIPPED) as server:
@@ -43,11 +45,18 @@ def test_as_shipped_it_starts_with_no_secrets_and_can_send_only_to_its_own_host(
         ("owner=credit-risk-eu severity=page", "fallback-pages"),
         ("owner=unassigned severity=ticket", "fallback-tickets"),
         ("job=biasmon severity=page", "fallback-pages"),
+        ("owner=credit-risk severity=none", "nobody"),
     ],
 )
 def test_an_alert_goes_to_one_receiver_by_its_owner_and_severity(labels, receiver):
     route = ("config", "routes", "test", f"--config.file={SHIPPED}")
     assert amtool(*route, *labels.split()) == receiver
+
+
+def test_the_example_holds_back_what_the_shipped_file_does():
+    shipped, example = map(read_yaml, (SHIPPED, ALERTMANAGER / "slack-pagerduty.example.yml"))
+    assert example["inhibit_rules"] == shipped["inhibit_rules"]
+    assert example["route"]["routes"][0] == shipped["route"]["routes"][0]
 
 
 @pytest.fixture

@@ -25,7 +25,15 @@ RELEASED_ANCHORS = (
     "biasmonconfiginvalid",
     "biasmonexporterdown",
     "biasmonexporterabsent",
+    "biasmonnotificationsstuck",
+    "biasmonunmuted",
 )
+OPENINGS = {
+    "page": "Page",
+    "ticket": "Ticket",
+    "none": "Sent to nobody",
+    None: "Sent with its alert",
+}
 
 
 def sections(level):
@@ -35,11 +43,11 @@ def sections(level):
 
 def test_each_rule_links_to_a_section_of_its_own_name():
     rules = alert_rules()
-    assert list(sections("##")) == [rule["alert"] for rule in rules]
+    assert sorted(sections("##")) == sorted(rule["alert"] for rule in rules)
     for rule in rules:
         assert rule["annotations"]["runbook_url"].endswith(f"#{rule['alert'].lower()}")
-        severity = rule["labels"]["severity"].capitalize()
-        assert sections("##")[rule["alert"]].lstrip().startswith(f"**{severity}.**")
+        opening = OPENINGS[rule["labels"].get("severity")]
+        assert sections("##")[rule["alert"]].lstrip().startswith(f"**{opening}.**")
 
 
 @pytest.mark.parametrize("anchor", RELEASED_ANCHORS)
@@ -56,12 +64,10 @@ def test_the_served_page_gives_other_pages_by_their_paths():
     assert re.findall(r'href="(?!#|https?:)', served) == []
 
 
-def test_each_data_check_has_a_section_and_a_sentence():
+def test_each_data_check_has_a_section():
     source = (ROOT / "monitor" / "alerting" / "data.py").read_text(encoding="utf-8")
     checks = set(re.findall(r'AlertKey\("data", [^)]*"([A-Z_]+)"\)', source))
-    (rule,) = (rule for rule in alert_rules() if rule["alert"] == "BiasmonDataCheck")
-    worded = set(re.findall(r'eq \$labels.metric "(\w+)"', rule["annotations"]["summary"]))
-    assert set(sections("###")) == worded == checks
+    assert set(sections("###")) == checks
 
 
 def test_the_table_of_alerts_gives_each_rules_wait_and_labels():
@@ -69,6 +75,7 @@ def test_the_table_of_alerts_gives_each_rules_wait_and_labels():
     assert re.findall(row, PAGING.read_text(encoding="utf-8")) == [
         (rule["alert"], rule["alert"].lower(), rule.get("for", ""), *rule["labels"].values())
         for rule in alert_rules()
+        if "topic" in rule["labels"]
     ]
 
 
