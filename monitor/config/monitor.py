@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from monitor.config.connections import resolve
+from monitor.config.document import expand
 from monitor.config.policy import Limit, Policy
 from monitor.config.source import Attributes, JoinedOutcome, Source
 from monitor.config.web import Web
