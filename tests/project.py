@@ -56,6 +56,7 @@ class Project:
     def __init__(self, folder, database=None, store=None):
         self.folder, self.database, self.store = folder, database, store
         self.config = folder / "monitors.yml"
+        self.top = {}  # other keys of the file's top level
 
     def load(self, frame, table="log"):
         """Append rows."""
@@ -87,7 +88,8 @@ class Project:
         } | keys
 
     def write(self, *monitors):
-        document = ({"store": self.store} if self.store else {}) | {"monitors": list(monitors)}
+        document = ({"store": self.store} if self.store else {}) | self.top
+        document["monitors"] = list(monitors)
         text = yaml.safe_dump(document, sort_keys=False, allow_unicode=True)
         self.config.write_text(text, encoding="utf-8")
 

@@ -1,21 +1,15 @@
 """`biasmon run` as a real process."""
 
-import json
 import os
 import signal
-import subprocess
-from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
 from urllib.error import HTTPError
-from urllib.request import ProxyHandler, build_opener
 
 import psutil
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
 from tests.project import Project, decisions
 from tests.scan.blocking import blocked_scans, log_locked
+from tests.scan.running import daemon
 from tests.servers.postgres import PASSWORD, Postgres
 from tests.servers.process import wait_for
 
@@ -24,60 +18,6 @@ OFTEN = TEN_ROWS | {"schedule": "1s"}
 SELDOM = TEN_ROWS | {"schedule": "52w"}
 HALF = {"a": (4, 5), "d": (2, 5)}  # DI = 0.5
 QUARTER = {"a": (4, 5), "d": (1, 5)}  # DI = 0.25
-
-
-@dataclass(frozen=True)
-class Daemon:
-    process: subprocess.Popen
-    log_path: Path
-
-    def events(self, event, **wanted):
-        *whole_lines, _ = self.log_path.read_text().split("\n")
-        wanted["event"] = event
-        return [e for e in map(json.loads, whole_lines) if wanted.items() <= e.items()]
-
-    def wait(self, event, *, times=1, **wanted):
-        """Wait until the event has been logged so many times, and return the last of those."""
-
-        def logged():
-            assert self.process.poll() is None, self.log_path.read_text()
-            return self.events(event, **wanted)[times - 1 :]
-
-        return wait_for(logged, f"{event} {wanted}")[0]
-
-    def gauge(self, name, **labels):
-        url = f"http://127.0.0.1:{self.wait('serving')['port']}/metrics"
-        with build_opener(ProxyHandler({})).open(url, timeout=30) as response:
-            families = text_string_to_metric_families(response.read().decode())
-        samples = (s for family in families if family.name == name for s in family.samples)
-        return [s.value for s in samples if labels.items() <= s.labels.items()]
-
-    def di(self, monitor="loans"):
-        return self.gauge("biasmon_metric_value", monitor=monitor, metric="DI")
-
-    def stop(self, number=signal.SIGTERM):
-        self.process.send_signal(number)
-        assert self.process.wait(30) == 0
-        (stopped,) = self.events("stopped")
-        return stopped
-
-
-@contextmanager
-def daemon(project):
-    """Every use also checks that all of stderr is JSON, with no password in it."""
-    log_path = project.folder / "stderr"
-    options = {"env": {"BIASMON_LOG_FORMAT": "json"}, "stdout": subprocess.DEVNULL}
-    with (
-        log_path.open("w") as log,
-        project.spawn("run", "--port", 0, stderr=log, **options) as process,
-    ):
-        try:
-            yield Daemon(process, log_path)
-        finally:
-            process.kill()
-    text = log_path.read_text()
-    assert all({"time", "level", "event"} <= json.loads(line).keys() for line in text.splitlines())
-    assert PASSWORD not in text
 
 
 def store_rows(database):
@@ -202,6 +142,20 @@ def test_sigterm_ends_it_even_when_the_source_hangs_and_answers_no_cancel(tmp_pa
             finally:
                 os.kill(postmaster, signal.SIGCONT)
     assert store_rows(database) == before
+
+
+def test_sighup_reads_the_configuration_again(files):
+    files.load(decisions(HALF))
+    (files.folder / "owner").write_text("risk")
+    files.configure(owner="${file:owner}", **SELDOM)
+    with daemon(files) as running:
+        running.wait("scan")
+        (files.folder / "owner").write_text("fraud")
+        running.process.send_signal(signal.SIGHUP)
+        running.wait("config_reloaded")
+        running.wait("scan", times=2)
+        assert running.gauge("biasmon_monitor_info", owner="fraud") == [1]
+        running.stop()
 
 
 def test_a_missing_configuration_is_one_json_line_and_status_2(files):

@@ -87,3 +87,28 @@ def test_a_narrower_query_is_no_purge(scanned):
     scanned.scan(4)
     assert [r["rows"] for r in scanned.results(metric="DI")] == [2000] * 4
     assert scanned.alerts() == []
+
+
+@pytest.mark.parametrize(
+    ("window", "after"),
+    [({"every": "1mo"}, []), ({"every": "2d"}, ["firing"])],
+    ids=["none has closed", "they fire too"],
+)
+def test_new_windows_end_the_old_ones_alerts_and_say_why(scanned, window, after):
+    scanned.configure(alerts=STRICT)
+    scanned.scan(4)
+    scanned.configure(alerts=STRICT, window=window, source={"time": "typo"})
+    assert scanned.run("scan").status == 2
+    assert scanned.gauge("alert_firing", metric="DI") == [1]  # a typo resolves nothing
+    scanned.configure(alerts=STRICT, window=window)
+    scanned.scan(4)
+    _, ended, *later = scanned.alerts()
+    assert ended["message"] == "No longer firing since the window definition changed."
+    assert [own["state"] for own in (ended, *later)] == ["resolved", *after]
+    assert scanned.gauge("alert_firing", metric="DI") == [1] * len(after)
+    scanned.configure(alerts=STRICT)
+    scanned.scan(4)
+    assert (scanned.alerts()[-1]["active"], scanned.gauge("alert_firing", metric="DI")) == (
+        True,
+        [1],
+    )

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.cases import slow
 from tests.project import Project, day
 from tests.servers.pgbouncer import pgbouncer
 from tests.servers.postgres import Postgres
@@ -64,7 +65,7 @@ def four_at_once(project, now):
     return sorted(json.loads(out)[0]["new_windows"] for out, _ in outputs)
 
 
-@pytest.mark.parametrize("store", ["postgres", "sqlite", "pgbouncer"])
+@pytest.mark.parametrize("store", [slow("postgres"), "sqlite", slow("pgbouncer")])
 def test_four_scanners_at_once_do_the_work_once(production, workload, tmp_path_factory, store):
     workload.load(production)
     expected = workload.undisturbed(production, tmp_path_factory.mktemp("alone"))
@@ -96,7 +97,7 @@ def test_nothing_of_a_scan_stays_on_a_pooled_connection(production, workload):
         )
 
 
-@pytest.mark.parametrize("busy_with", ["people", "biasmon_event"])
+@pytest.mark.parametrize("busy_with", [slow("people"), "biasmon_event"])
 def test_a_postgres_restart_in_mid_read_or_mid_write_fails_cleanly(
     tmp_path_factory, workload, busy_with
 ):

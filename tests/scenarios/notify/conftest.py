@@ -1,0 +1,9 @@
+import pytest
+
+from tests.servers.receivers import webhook
+
+
+@pytest.fixture
+def hook():
+    with webhook() as own:
+        yield own
