@@ -13,12 +13,14 @@ from benchmarks.performance.inferred import inferred
 from benchmarks.performance.person import person
 from benchmarks.performance.small_windows import coverage, small_windows
 from benchmarks.performance.startup import startup
+from benchmarks.performance.survival import kills, memory, neighbours
 from tests.servers.postgres import Postgres
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.performance", description=__doc__)
     names = "backfill files history fleet inferred person startup windows coverage"
+    names += " neighbours memory kills"
     parser.add_argument("--only", choices=names.split(), action="append")
     parser.add_argument("--before", type=Path, help="an older checkout, to compare with")
     parser.add_argument("--rows", type=int, default=5_000_000, help="in the backfill and the files")
@@ -37,6 +39,9 @@ def main() -> int:
             "startup": startup(server, folder, options.before),
             "windows": small_windows(server, folder, options.before, options.repeats),
             "coverage": coverage(options.before),
+            "neighbours": neighbours(server, folder, options.repeats),
+            "memory": memory(server, folder),
+            "kills": kills(server, folder),
         }
         for part in options.only or parts:
             for figure in parts[part]:

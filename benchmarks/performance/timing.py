@@ -57,10 +57,11 @@ class Figure:
 
     @property
     def met(self) -> bool:
-        return (self.at_least or 0) <= self.value <= (self.at_most or float("inf"))
+        most = float("inf") if self.at_most is None else self.at_most
+        return (self.at_least or 0) <= self.value <= most
 
     def __str__(self) -> str:
-        target = f"at most {self.at_most:g}" if self.at_most else ""
+        target = f"at most {self.at_most:g}" if self.at_most is not None else ""
         target = f"at least {self.at_least:g}" if self.at_least else target
         verdict = f"{target}: {'met' if self.met else 'MISSED'}" if target else ""
         return f"{self.name:<58}{self.value:>9.2f} {self.unit:<4}{verdict}"

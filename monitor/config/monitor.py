@@ -273,7 +273,8 @@ class Config:
     def web_url(self) -> str | None:
         """None too if its variable is not set: a link is not worth losing a notification for."""
         with suppress(InputError):
-            return self.web.url and expand(self.web.url, f"{self.path}: web.url").rstrip("/")
+            url = expand(self.web.url or "", f"{self.path}: web.url", self.path.parent)
+            return url.rstrip("/") or None
         return None
 
     def select(self, names: list[str] | None) -> list[Monitor | BrokenMonitor]:

@@ -143,8 +143,9 @@ def record_alerts(
         backlog.before.is_news,
         ended,
     )
-    closed = end_alerts(transaction) if backlog.new_series else []
     record = transaction.events()
+    closed = end_alerts(transaction) if backlog.new_series else []
+    record += closed
     news = with_explanations(announce(result, record), record, windows, rules, references)
     positions = [item.transition.position for item in news]
     cited = windows.between(min(positions), max(positions)) if news else []

@@ -38,7 +38,9 @@ class Store:
 
     def __init__(self, config: Config) -> None:
         text, place = config.store_url(), f"{config.path}: store"
-        self._schema = config.store_schema and expand(config.store_schema, f"{place}_schema")
+        self._schema = config.store_schema and expand(
+            config.store_schema, f"{place}_schema", config.path.parent
+        )
         self.file: Path | None = None
         if text.startswith("sqlite:") or text.endswith((".sqlite", ".sqlite3", ".db")):
             self.file = _sqlite_file(text, config.path.parent, place)
@@ -49,6 +51,12 @@ class Store:
         else:
             url = postgres_url(text, place)
             self._engine, self.label = postgres_engine(url), address(url)
+            if "${file:" in (config.store or ""):
+
+                @sa.event.listens_for(self._engine, "do_connect")
+                def with_rotated_password(*arguments: Any) -> None:
+                    if password := postgres_url(config.store_url(), place).password:
+                        arguments[-1]["password"] = password
 
     def _open_file(self, mode: str = "rw") -> sqlite3.Connection:
         # A file that has gone is an outage, not a new and empty store: hence no "c" in the mode.

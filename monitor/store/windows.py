@@ -262,7 +262,8 @@ class Windows:
                 continue
             age = max((really - own.window.end).total_seconds(), 0)
             ages = {"checked_age": age, "accepted_age": min(age, own.accepted_age.total_seconds())}
-            connection.execute(window_state.update().filter_by(window_id=own.id).values(ages))
+            again = window_state.update().values(ages).values(checked_under="")  # read it at once
+            connection.execute(again.filter_by(window_id=own.id))
         return harmed[0].window.position
 
     def note_accepted(

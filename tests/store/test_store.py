@@ -110,3 +110,16 @@ def test_the_store_holds_no_password_id_or_feature(production, postgres):
     everything = repr(production.dump())
     assert "firing" in everything
     assert not any(secret in everything for secret in (postgres.password, "person-", "98765"))
+
+
+def test_a_rotated_password_is_used_without_a_restart(production, postgres):
+    production.configure()
+    secret = production.folder / "password"
+    secret.write_text("outdated")
+    production.store = production.store.replace(f":{postgres.password}@", ":${file:password}@")
+    production.write(production.monitor())
+    store = Store(load_config(production.config))
+    with pytest.raises(BiasmonError, match="password authentication failed"):
+        store.version()
+    secret.write_text(postgres.password)
+    assert store.version() == schema.VERSIONS[-1]

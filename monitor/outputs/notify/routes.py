@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from monitor.config import Config
@@ -21,6 +22,7 @@ _PATIENCE_SECONDS = 60
 class Route:
     place: str
     written: str = field(repr=False)
+    folder: Path
 
     @property
     def key(self) -> str:
@@ -31,7 +33,8 @@ class Route:
 
         logging.getLogger("apprise").propagate = False  # its warnings may quote a URL
         asset = AppriseAsset(app_id="biasmon", app_desc="biasmon", image_url_mask="", app_url="")
-        if not (found := Apprise.instantiate(expand(self.written, self.place).strip(), asset)):
+        url = expand(self.written, self.place, self.folder).strip()
+        if not (found := Apprise.instantiate(url, asset)):
             raise InputError(
                 f"{self.place} is not a URL that Apprise takes. Write one for each route, such as "
                 "slack://, workflows://, pagerduty://, mailto:// or json://, with its tokens."
@@ -59,7 +62,10 @@ class Route:
 
 def routes_of(config: Config, owner: str) -> list[Route]:
     written = dict.fromkeys(config.notify.get(owner, ()))
-    return [Route(f"{config.path}: notify.{owner}[{at}]", own) for at, own in enumerate(written)]
+    return [
+        Route(f"{config.path}: notify.{owner}[{at}]", own, config.path.parent)
+        for at, own in enumerate(written)
+    ]
 
 
 def check_routes(config: Config, *, offline: bool) -> Iterator[CheckNote]:

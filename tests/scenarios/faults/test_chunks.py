@@ -28,6 +28,7 @@ def story(seed, length):
     bad = np.isin(on * 10 // length, (2, 5, 9)) & (group == "d")
     log = pd.DataFrame({"id": range(n), "g": group, "s": random.integers(0, 2, n)})
     log["at"] = day(0) + pd.to_timedelta(on, unit="D")
+    log["who"] = log["g"] + (log["id"] % 900).astype(str)
     log["repaid"] = pd.Series(random.integers(0, 2, n), dtype="Int64").where(on < length - 3)
     return log.assign(decision=(random.random(n) < np.where(bad, 0.15, 0.6)) * 1)
 
@@ -55,7 +56,7 @@ def scan_until(project, now, window):
         slow(6, {}),  # catching up, where an incident that is over gets a ticket
         slow(0, {"outcome": {"column": "repaid", "favorable": [1]}, "noise": None}),
         slow(0, {"window": {"rows": 300}}),
-        slow(0, {"person": "s"}),
+        slow(0, {"person": "who"}),
     ],
 )
 def test_chunks_and_kills_change_no_result(files, tmp_path_factory, monkeypatch, first, keys):
@@ -72,7 +73,7 @@ def test_chunks_and_kills_change_no_result(files, tmp_path_factory, monkeypatch,
         assert (files.json("status")[0]["health"], files.alerts()) == ("catching up", before)
     assert files.scan(30)["new_windows"] == 30 - first - 4 - 8
     assert ending(files) == ending(whole)
-    assert len(whole.alerts()) >= 5 or "person" in keys
+    assert {alert["state"] for alert in whole.alerts()} == {"firing", "resolved"}
 
 
 def test_a_first_chunk_that_lacks_a_configured_value_is_no_error(files, monkeypatch):
@@ -101,7 +102,7 @@ def test_killed_at_window_161_of_200_it_loses_one_chunk(production, tmp_path_fac
     holder = production.database.connect()
     holder.cursor().execute("SELECT pg_advisory_lock(161)")
     with production.spawn("scan", "--now", day(200)) as process:
-        waiting = "SELECT FROM pg_locks WHERE NOT granted AND objid = 161"
+        waiting = "SELECT 1 FROM pg_locks WHERE NOT granted AND objid = 161"
         wait_for(lambda: production.database.execute(waiting), "window 161")
         process.kill()
     holder.close()

@@ -98,7 +98,7 @@ def test_a_log_that_stops_while_it_is_watched_is_sent(files, hook):
     """Count windows of a second each are overdue after three, and a scan."""
     start = datetime.now(UTC) - timedelta(seconds=1)
     times = pd.date_range(start, periods=20, freq="40ms")
-    files.load(decisions({"a": (5, 10), "d": (5, 10)}).assign(at=times))
+    files.load(decisions({"a": (10, 20)}).assign(at=times, g=["a", "d"] * 10))
     files.top = {"notify": {"risk": hook.url}}
     files.configure(window={"rows": 10, "settle": "1s"}, schedule="1s", **DI)
     while not hook.taken and datetime.now(UTC) < start + timedelta(seconds=30):
