@@ -9,6 +9,7 @@ from tests.cases import slow
 from tests.project import Project, decisions
 from tests.servers.airflow import Airflow, install_airflow, with_metadata_in
 from tests.servers.postgres import PASSWORD, Database
+from tests.servers.receivers import webhook
 
 # Airflow's imports come first, so that what is left over is the DAG file's doing.
 IMPORT_DAG_FILE = """
@@ -64,11 +65,18 @@ class Run:
 
 
 @pytest.fixture(scope="module")
-def site(postgres, tmp_path_factory):
+def hook():
+    with webhook() as own:
+        yield own
+
+
+@pytest.fixture(scope="module")
+def site(postgres, tmp_path_factory, hook):
     source, store, closed = (postgres.create_database() for _ in range(3))
     postgres.database().execute(f"ALTER DATABASE {closed.name} ALLOW_CONNECTIONS false")
     project = Project(tmp_path_factory.mktemp("airflow"), source, store.url)
     project.load(decisions({"a": (4, 5), "d": (2, 5)}))
+    project.top = {"notify": {"risk": hook.url}}
     window = {"rows": 10, "timezone": "America/New_York"}
     project.write(
         project.monitor(name="loans", window=window, schedule="30 6 * * *"),
@@ -160,6 +168,12 @@ def test_a_second_run_adds_nothing(site, first_run, later_runs):
     run, (_, stored) = later_runs["loans"], first_run
     assert (run.state, run.xcom["new_windows"], run.xcom["revised_windows"]) == ("success", 0, 0)
     assert site.project.results("--all-revisions") == stored
+
+
+def test_a_task_stores_its_failures_and_notifies_the_owner(site, later_runs, hook):
+    assert site.project.gauge("scan_failures", monitor="no_source") == [4]  # a try and 3 retries
+    assert hook.titles == ["no_source: scans keep failing"]
+    assert "s3cret" not in later_runs["no_source"].log
 
 
 def test_airflow_and_the_store_keep_their_own_versions_in_one_database(site):

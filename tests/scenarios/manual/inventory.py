@@ -67,7 +67,10 @@ def configuration_keys():
             own = {field.alias or name: field for name, field in annotation.model_fields.items()}
             found[path] = list(own)
             for name, field in own.items():
-                walk(f"{path}.{name}".removeprefix("monitors[]."), field.annotation)
+                walk(
+                    f"{path}.{name}".removeprefix("monitors[].").removeprefix("monitors.yml."),
+                    field.annotation,
+                )
         else:
             for part in typing.get_args(annotation):
                 walk(path + ".*" * (typing.get_origin(annotation) is dict), part)
@@ -105,9 +108,11 @@ def json_fields(project):
         "scan": now,
         "restate": now,
         "ack": ("--note", "Seen."),
+        "mute": ("--for", "1d", "--reason", "Known."),
         "baseline": ("--windows", "2", "--reason", "Reviewed."),
         **dict.fromkeys(("check", "results", "alerts", "status", "backtest", "explain"), ()),
         "backtest --planted": (),
+        "unmute": (),
         "metrics": (),
         "audit": labelled,
         "proxies": ("-m", "loans"),
@@ -160,7 +165,7 @@ def others():
 
     return {
         "metrics": [code for m in METRICS.values() for code in (m.code, *m.aliases)],
-        "routes": in_source(r'path [=!]= "(/\w+)"', "monitor/outputs/prometheus/server.py"),
+        "routes": in_source(r'"(/\w+)"', "monitor/outputs/prometheus/server.py"),
         "environment": in_source(r'"(BIASMON_[A-Z_]+)"', "monitor/**/*.py"),
         "alerts": in_source(r"- alert: (\w+)", "deploy/prometheus/rules.yml"),
     }
