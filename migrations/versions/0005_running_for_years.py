@@ -14,7 +14,7 @@ EARLIER_HISTORY = (
     *("definition", "series", "baseline", "scan", "window", "revision", "judgement"),
     *("measurement", "group_size", "event", "acknowledgement"),
 )
-NEW_HISTORY = ("mute", "unmute", "upkeep")
+NEW_HISTORY = ("mute", "unmute", "upkeep", "base")
 REFUSAL = "biasmon history is append-only"
 IN_UPKEEP = "EXISTS (SELECT 1 FROM biasmon_upkeep WHERE under_way)"
 
@@ -29,9 +29,18 @@ def upgrade() -> None:
         ("strays", sa.Text),
         ("backlog", sa.Text),
         ("told", sa.Text),
+        ("former_names", sa.Text),
     ):
         op.add_column("biasmon_monitor", sa.Column(name, kind))
     _create_tables()
+    # Without these, each row that a prune deletes has a whole table searched for rows that cite it.
+    for table, column in (
+        ("judgement", "revision_id"),
+        ("event", "revision_id"),
+        ("window_state", "revision_id"),
+        ("window_state", "judgement_id"),
+    ):
+        op.create_index(f"biasmon_{table}_{column}", f"biasmon_{table}", [column])
     if op.get_bind().dialect.name == "sqlite":
         _protect_sqlite()
     else:
@@ -85,6 +94,15 @@ def _create_tables() -> None:
         done_by=sa.Text,
         under_way=sa.Boolean,
     )
+    op.create_table(
+        "biasmon_base",
+        sa.Column("series_id", ID, sa.ForeignKey("biasmon_series.id"), nullable=False),
+        sa.Column("position", sa.Integer, nullable=False),
+        sa.Column("until", INSTANT, nullable=False),
+        sa.Column("state", sa.Text),
+        sa.PrimaryKeyConstraint("series_id"),
+    )
+    op.create_index("biasmon_upkeep_under_way", "biasmon_upkeep", ["under_way"])
 
 
 def _protect_sqlite() -> None:

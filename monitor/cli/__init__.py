@@ -22,6 +22,7 @@ _PANELS = {
     "Audit a file": "audit metrics import-clarify",
     "Weigh a fix": "mitigate pipeline",
     "Review alerts": "ack mute unmute backtest baseline",
+    "Keep the store": "rename prune",
 }
 # A command is the function of its name, in the module of its name unless it is listed here.
 _MODULES = {
@@ -32,6 +33,8 @@ _MODULES = {
     "import-clarify": "init",
     "ack": "alerts",
     "unmute": "mute",
+    "rename": "upkeep",
+    "prune": "upkeep",
     "notify-test": "notify",
 }
 

@@ -19,7 +19,7 @@ from monitor.cli.options import (
     MonitorName,
     open_store,
 )
-from monitor.cli.output import emit
+from monitor.cli.output import emit, warn_of_pruning
 from monitor.core.results import Record
 
 
@@ -41,12 +41,15 @@ def backtest(
     """
     from monitor.config.load import with_policy
     from monitor.scan import review
+    from monitor.store.history import Selection
 
     config, store = open_store(config_path)
     chosen = config.monitor(options.one_of(monitor, config.names))
     if policy:
         chosen = with_policy(chosen, policy)
     found = review.backtest(chosen, store, datetime.now(UTC))
+    with store.reading() as view:
+        warn_of_pruning(view.history(chosen.name), Selection())
     if not planted:
         emit(found.events, review.BACKTEST_FIELDS, style, backtest_tables)
     if planted or style is Format.TABLE:

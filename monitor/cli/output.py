@@ -8,7 +8,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 from rich.console import Console, RenderableType
@@ -18,6 +18,9 @@ from monitor.cli.options import Format
 from monitor.core.errors import BiasmonError, describe_crash
 from monitor.core.logs import log
 from monitor.core.results import Record
+
+if TYPE_CHECKING:
+    from monitor.store.history import History, Selection
 
 _PIPED_WIDTH = 160
 _LONGEST_WORD = 40
@@ -37,6 +40,11 @@ def printable(text: object) -> str:
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def warn_of_pruning(history: "History | None", wanted: "Selection") -> None:
+    for sentence in history.pruned(wanted) if history else ():
+        say(f"Warning: {sentence}")
 
 
 def report_failure(error: Exception, monitor: str | None = None) -> int:

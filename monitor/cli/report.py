@@ -8,7 +8,7 @@ import typer
 
 from monitor.cli import options
 from monitor.cli.options import DEFAULT_CONFIG, ConfigPath, MinCell, open_store
-from monitor.cli.output import printable, say
+from monitor.cli.output import printable, say, warn_of_pruning
 from monitor.core.errors import InputError
 
 
@@ -30,6 +30,7 @@ def report(
     from monitor.config.monitor import Reporting
     from monitor.outputs.report.page import monitor_page
     from monitor.outputs.saving import check_destination, write_page
+    from monitor.store.history import Selection
 
     then = options.moment(as_of, "--as-of", UTC)
     config, store = open_store(config_path)
@@ -45,7 +46,9 @@ def report(
         # Its own min_cell can't be read, and the default may suppress less.
         raise InputError(f"{broken[0].error} To report on it meanwhile, give --min-cell.")
     with store.reading() as view:
-        since, until = options.period(start, end, view.require_history(name, then).zone)
+        history = view.require_history(name, then)
+        since, until = options.period(start, end, history.zone)
+        warn_of_pruning(history, Selection(start=since, end=until))
     page = monitor_page(store, name, settings, start=since, end=until, as_of=then)
     write_page(page, output, "--output", inputs)
     if then and then > datetime.now(UTC):

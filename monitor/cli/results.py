@@ -23,7 +23,7 @@ from monitor.cli.options import (
     open_store,
     with_history,
 )
-from monitor.cli.output import emit
+from monitor.cli.output import emit, warn_of_pruning
 from monitor.core.results import Record, Why
 from monitor.core.values import fold
 from monitor.core.wording import counted
@@ -87,6 +87,8 @@ def results(
         periods = {name: options.period(start, end, zones[name]) for name in names}
 
         def records(name: str, chosen: Selection) -> Iterable[Record]:
+            if then or not chosen.latest:
+                warn_of_pruning(view.history(name, then), chosen)
             if not trailing:
                 return view.results(name, chosen, then)
             from monitor.analysis.trailing import trailing_results

@@ -122,7 +122,7 @@ class Monitor(Spec, _Named):
 
     @field_validator("name")
     @classmethod
-    def _fits_a_dag_id(cls, name: str) -> str:
+    def check_name(cls, name: str) -> str:
         if not re.fullmatch(r"\w[\w.-]{0,199}", name) or ".." in name:
             raise ValueError("Use letters, digits, '_', '-' and '.' only: it also names a DAG.")
         return name

@@ -132,6 +132,15 @@ def load_rules(
     )
 
 
+def baseline_windows(
+    monitor: Monitor, windows: Windows, stored: StoredBaseline | None
+) -> list[StoredWindow]:
+    """An accepted period counts even while drift is off, as it may be turned on again."""
+    if (stored and stored.cube) or not (monitor.alerts.drift or stored):
+        return []
+    return _members(monitor, windows, stored)[0]
+
+
 def _contents(windows: Windows, members: list[StoredWindow]) -> Iterator[tuple[Cube, str, bool]]:
     for member, cube, _ in windows.contents(members):
         yield cube, member.extraction_fingerprint, windows.is_mature(member)
@@ -159,13 +168,13 @@ def _members(
 
     While more may join them, no later window exists to be judged.
     """
-    assert monitor.alerts.drift is not None
-    choice = monitor.alerts.drift.baseline
     if stored and stored.period_end:
         if stored.series_id != windows.series_id:
             return windows.overlapping(stored.period_start, stored.period_end), stored.period_end
         # By position, since count windows may share their times.
         return windows.between(stored.first_position, stored.last_position), stored.period_end
+    assert monitor.alerts.drift is not None
+    choice = monitor.alerts.drift.baseline
     if choice.start and choice.end:
         end = monitor.instant(choice.end)
         return windows.overlapping(monitor.instant(choice.start), end), end

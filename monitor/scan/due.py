@@ -129,7 +129,8 @@ def add_new_windows(
     start = monitor.window.start and monitor.instant(monitor.window.start)
     # With no configured start, rows that arrive backdated extend the series into the past, for as
     # long as its first window is open to them too.
-    reaches_back = first is None or any(stored.id == first.id for stored in due.again)
+    pruned = windows and windows.base
+    reaches_back = first is None or (not pruned and any(own.id == first.id for own in due.again))
     earliest = start or (snapshot.first_time() if reaches_back else None)
     if earliest and not start:
         strays = find_strays(monitor, snapshot, earliest, min(now, monitor.end or now))
@@ -148,7 +149,8 @@ def add_new_windows(
         closed = min(closed, calendar.position_at(monitor.end - timedelta.resolution) + 1)
     if first and last:
         before = range(first.window.position if lowest is None else lowest, first.window.position)
-        if first.checked_age >= monitor.seals_after or len(before) > caps.WINDOWS_PER_SCAN:
+        sealed = pruned or first.checked_age >= monitor.seals_after
+        if sealed or len(before) > caps.WINDOWS_PER_SCAN:
             before = range(0)
         spans, due.backdated = [before, range(last.window.position + 1, closed)], len(before)
     else:
@@ -231,4 +233,4 @@ def success_fields(monitor: Monitor, seconds: float) -> dict[str, Any]:
         "last_success": now,
         "scan_seconds": seconds,
         "scan_deadline": deadline + 2 * timedelta(seconds=seconds),
-    } | dict.fromkeys(("last_error", "last_error_at", "failing_since", "failures"))
+    } | dict.fromkeys(("last_error", "last_error_at", "failing_since", "failures", "former_names"))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from monitor.alerting.base import decode_base
 from monitor.alerting.checks import RECENT_WINDOWS, Recent, current_checks
 from monitor.alerting.data import BASELINE_MISSING, SOURCE_SHRANK, missing_baseline
 from monitor.alerting.events import Replay, announce, correction_message
@@ -64,6 +65,13 @@ def replay(
         yield Step(stored, cube, pairs, mature, comparisons, transitions)
 
 
+def starting_point(windows: Windows, rules: Rules) -> tuple[FoldState, list[StoredWindow]]:
+    """For a replay of all that is left: nothing, or the state in which a prune left the fold."""
+    if base := windows.base:
+        return decode_base(base.state, rules), windows.between(base.position + 1)
+    return FoldState(), windows.between(None)
+
+
 def judge(
     windows: Windows,
     rules: Rules,
@@ -88,8 +96,10 @@ def judge(
     ):
         from_position = None
     checkpoint = windows.rewind(from_position)
-    state = FoldState.decode(checkpoint[1]) if checkpoint else FoldState()
-    members = windows.between(checkpoint[0] + 1 if checkpoint else None)
+    if checkpoint:
+        state, members = FoldState.decode(checkpoint[1]), windows.between(checkpoint[0] + 1)
+    else:
+        state, members = starting_point(windows, rules)
     # A replay starts just before an open window, unless it starts from nothing.
     extraction = extraction_definition(rules.monitor).fingerprint
     first, last = [*windows.open(extraction), latest][0].window.position - 1, latest.window.position
@@ -99,6 +109,9 @@ def judge(
     ]
     policy = policy_definition(rules.monitor).document
     codes, unwritten = wanted(rules.monitor), list[Judged]()
+    aside = FoldState()  # these are measured, but the base already has their evidence
+    for step in replay(windows, windows.revised_behind_base(), aside, rules, references):
+        unwritten += _measure(rules.monitor, codes, policy, aside, step)
     for done, step in enumerate(replay(windows, members, state, rules, references), start=1):
         if cause != "upgrade" or step.mature != step.stored.judged_mature:
             unwritten += _measure(rules.monitor, codes, policy, state, step)

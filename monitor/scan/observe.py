@@ -135,8 +135,8 @@ def _returning(
 ) -> Iterator[tuple[int, Cube]]:
     """The notes on returning people for each window with rows, with the window's index."""
     back, indexes = windows_back(monitor), {w.position: i for i, w in enumerate(windows)}
-    earlier = stored.between(min(indexes) - back, max(indexes)) if stored else []
-    known = {w.position: w for w in (*(own.window for own in earlier), *windows)}
+    earlier = stored.edges(min(indexes) - back, max(indexes)) if stored else []
+    known = {w.position: w for w in (*earlier, *windows)}
     wanted = {position: rows[index] for position, index in indexes.items() if rows[index]}
     for position, n in read_returning(snapshot, [known[p] for p in sorted(known)], wanted, back):
         yield indexes[position], Cube(notes=Counter({(WINDOWS, ""): 1, (RETURNING, ""): n}))

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from monitor.alerting.fold import Scored
 from monitor.alerting.planting import planted_breaches
-from monitor.alerting.state import FoldState
 from monitor.analysis.explain.run import ExplainOptions, Scanned, check_explainable, explain
 from monitor.config import Monitor
 from monitor.config.fingerprints import baseline_digest, extraction_definition
 from monitor.core.errors import InputError
 from monitor.core.results import AlertEvent, Record
 from monitor.scan.baseline import with_file_counts
-from monitor.scan.judge import replay
+from monitor.scan.judge import replay, starting_point
 from monitor.scan.run import Scan
 from monitor.store.connection import Store
 from monitor.store.history import StoredBaseline
@@ -61,8 +60,8 @@ def backtest(monitor: Monitor, store: Store, now: datetime) -> Backtest:
     with store.rehearsing(monitor.name) as transaction:
         scan = Scan(transaction, monitor, now)
         windows, rules = scan.counted_windows(), replace(scan.rules(), inherited=(None, None))
-        state, scored = FoldState(), list[Scored]()
-        steps = replay(windows, windows.between(None), state, rules, scan.references, scored)
+        (state, members), scored = starting_point(windows, rules), list[Scored]()
+        steps = replay(windows, members, state, rules, scan.references, scored)
         events = [
             {"monitor": monitor.name}
             | {name: part or None for name, part in transition.key._asdict().items()}

@@ -27,6 +27,7 @@ from monitor.store.outbox import Outbox
 from monitor.store.reading import ReadModel
 from monitor.store.schema import VERSION_TABLE, VERSIONS
 from monitor.store.transaction import Transaction
+from monitor.store.upkeep import refuse_former_name
 
 LATEST_FORMAT = VERSIONS[-1]
 LOCK_WAIT_SECONDS = 900  # for another scan of the same monitor
@@ -82,12 +83,14 @@ class Store:
     def writing(self, monitor: str, *, wait: bool = True) -> Iterator[Transaction]:
         """A transaction that holds one monitor's lock. It commits unless the block raises."""
         with self._holding(f"monitor {monitor}", wait=wait) as (connection, renew):
+            refuse_former_name(connection, monitor)
             yield Transaction(connection, monitor, renew)
 
     @contextmanager
     def noting(self, monitor: str) -> Iterator[Transaction]:
         """As `writing`, for acknowledgements and mutes, which needn't wait for a scan."""
         with self._holding(f"notes {monitor}", wait=True) as (connection, _):
+            refuse_former_name(connection, monitor)
             yield Transaction(connection, monitor)
 
     @contextmanager
@@ -97,22 +100,48 @@ class Store:
             yield Outbox(connection, monitor)
 
     @contextmanager
+    def keeping_up(self, *monitors: str, dry_run: bool = False) -> Iterator[sa.Connection]:
+        """A transaction with every lock of these monitors, to rename or prune them."""
+        kinds = ("monitor", "notes", "outbox")
+        names = [f"{kind} {monitor}" for kind in kinds for monitor in sorted(monitors)]
+        with self._holding(*names, wait=True) as (connection, _):
+            yield connection
+            if dry_run:
+                connection.rollback()
+
+    def compact(self) -> bool:
+        """Rid a SQLite store's files of what was deleted. False if a reader is in the way."""
+        if not self.file:
+            return True
+        try:
+            with closing(self._open_file()) as connection:
+                connection.execute("VACUUM")
+                connection.execute("PRAGMA busy_timeout = 10000")
+                return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        except sqlite3.Error as error:
+            raise self._file_failure(error) from None
+
+    @contextmanager
     def _holding(
-        self, name: str, *, wait: bool
+        self, *names: str, wait: bool
     ) -> Iterator[tuple[sa.Connection, Callable[[], None]]]:
         """A connection with a lock, and a function that commits and goes on with the lock."""
+
+        def lock() -> None:
+            for name in names:
+                self._lock(connection, name, wait=wait)
 
         def renew() -> None:
             connection.commit()
             if not self.file:
                 self._configure(connection)
-                self._lock(connection, name, wait=wait)
+                lock()
 
         with ExitStack() as stack:
-            if self.file:
+            for name in names if self.file else ():
                 _take_lock(partial(self._try_lock_file, name, stack), name, wait=wait)
             connection = stack.enter_context(self._transaction(write=True, at_once=False))
-            self._lock(connection, name, wait=wait)
+            lock()
             self._require_current(connection)
             yield connection, renew
 

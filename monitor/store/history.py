@@ -1,6 +1,6 @@
 """A monitor's history, as it stands or as it stood.
 
-Only tables that are never rewritten are read, so the same time gives the same answer for good.
+Only tables that no scan rewrites are read, so the same time gives the same answer until a prune.
 """
 
 import json
@@ -15,12 +15,15 @@ import sqlalchemy as sa
 
 from monitor.config.fingerprints import Definition, StoredSettings, stored_settings
 from monitor.core.cube import Cube
+from monitor.core.dates import name_moment
 from monitor.core.results import AlertKey, Check, Pairings, decode_pairs
 from monitor.metrics.references import references_for
 from monitor.metrics.spec import Spec
 from monitor.store.mutes import Mute, read_mutes
 from monitor.store.schema import (
+    EMPTIED,
     acknowledgement,
+    base,
     baseline,
     definition,
     event,
@@ -278,6 +281,19 @@ class History:
             if row.scan_number <= self.scan.number
         ]
 
+    def pruned(self, wanted: Selection) -> list[str]:
+        """A sentence for each way in which a prune has left `wanted` incomplete."""
+        name, found = self.scan.monitor, []
+        own = series.c.monitor == name if wanted.all_series else series.c.id == self.scan.series_id
+        until = self.connection.scalar(sa.select(sa.func.max(base.c.until)).join(series).where(own))
+        if until and not (wanted.start and wanted.start >= until):
+            when = name_moment(until.astimezone(self.zone))
+            found.append(f"The windows of {name} before {when} have been pruned.")
+        emptied = self._judgements(wanted, emptied=True).limit(1)
+        if (self.as_of or wanted.all_revisions) and self.connection.scalar(emptied):
+            found.append(f"Revisions of {name} that were later superseded have been pruned.")
+        return found
+
     def mutes(self) -> list[Mute]:
         return read_mutes(self.connection, [self.scan.monitor], as_of=self.as_of)
 
@@ -285,7 +301,7 @@ class History:
         query = sa.select(revision.c.cube).filter_by(id=revision_id)
         return Cube.decode(self.connection.execute(query).scalar_one())
 
-    def _judgements(self, wanted: Selection) -> sa.Select[Any]:
+    def _judgements(self, wanted: Selection, *, emptied: bool = False) -> sa.Select[Any]:
         later = judgement.alias()
         same = [later.c.revision_id == judgement.c.revision_id] if wanted.all_revisions else []
         superseded = sa.exists().where(
@@ -304,6 +320,7 @@ class History:
                 series.c.monitor == self.scan.monitor,
                 judgement.c.scan_number <= self.scan.number,
                 ~superseded,
+                revision.c.digest == EMPTIED if emptied else revision.c.digest != EMPTIED,
                 # A scan that ran ahead of the real clock may have closed windows early.
                 window.c.window_end <= max(self.scan.clock, self.scan.written_at),
             )

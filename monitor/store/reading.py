@@ -39,6 +39,7 @@ from monitor.store.schema import (
     revision,
     scan,
     standing,
+    upkeep,
     window,
     window_state,
 )
@@ -302,6 +303,15 @@ class ReadModel:
             sa.func.min(outbox.c.next_try).label("next_try"),
         ).where(outbox.c.next_try.is_not(None))
         return {r.monitor: r for r in self.connection.execute(query.group_by(outbox.c.monitor))}
+
+    def renames(self, since: datetime) -> set[tuple[str, str]]:
+        """Old names with their new ones."""
+        query = sa.select(upkeep).where(upkeep.c.action == "rename", upkeep.c.done_at > since)
+        return {(r.monitor, json.loads(r.detail)["to"]) for r in self.connection.execute(query)}
+
+    def upkeeps(self) -> int | None:
+        """How many renames and prunes there have been. They change history without a scan."""
+        return self.connection.scalar(sa.select(sa.func.count()).select_from(upkeep))
 
     def touch_every_table(self) -> None:
         """This waits for as long as any is locked."""

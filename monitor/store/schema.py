@@ -14,6 +14,7 @@ from monitor.core.results import AlertKey
 
 VERSION_TABLE = "biasmon_alembic_version"
 VERSIONS = ("0001", "0002", "0003", "0004", "0005")  # every migration, oldest first
+EMPTIED = ""  # the digest of a revision whose counts have been pruned
 
 
 class Instant(sa.TypeDecorator[datetime]):
@@ -120,6 +121,7 @@ revision = _table(
 judgement = _table(
     "judgement",
     sa.UniqueConstraint("window_id", "scan_number"),
+    sa.Index("biasmon_judgement_revision_id", "revision_id"),
     id=_ID,
     window_id=window,
     scan_number=sa.Integer,
@@ -164,6 +166,7 @@ group_size = _table(
 event = _table(
     "event",
     sa.Index("biasmon_event_monitor", "monitor"),
+    sa.Index("biasmon_event_revision_id", "revision_id"),
     id=_ID,
     monitor=sa.Text,
     scan_number=sa.Integer,
@@ -210,6 +213,7 @@ unmute = _table(
 )
 upkeep = _table(
     "upkeep",
+    sa.Index("biasmon_upkeep_under_way", "under_way"),
     id=_ID,
     monitor=sa.Text,
     action=sa.Text,  # rename or prune
@@ -217,6 +221,14 @@ upkeep = _table(
     done_at=Instant,
     done_by=sa.Text,
     under_way=sa.Boolean,  # true only inside its own transaction, which may then change history
+)
+base = _table(
+    "base",  # what stands in for a series' pruned windows
+    sa.PrimaryKeyConstraint("series_id"),
+    series_id=series,
+    position=sa.Integer,  # of the last of them
+    until=Instant,  # and its end
+    state=(sa.Text, None),  # the fold's, after it; null if the series was no longer in use
 )
 
 # Bookkeeping
@@ -246,6 +258,7 @@ monitor = _table(
     strays=(sa.Text, None),  # a sentence about those rows
     backlog=(sa.Text, None),  # what an unfinished backfill has yet to announce
     told=(sa.Text, None),  # what the owner has been told of, and is not over
+    former_names=(sa.Text, None),  # parted by spaces; from a rename until the next scan
 )
 outbox = _table(
     "outbox",
@@ -262,6 +275,8 @@ outbox = _table(
 window_state = _table(
     "window_state",
     sa.PrimaryKeyConstraint("window_id"),
+    sa.Index("biasmon_window_state_revision_id", "revision_id"),
+    sa.Index("biasmon_window_state_judgement_id", "judgement_id"),
     window_id=window,
     revision_id=revision,
     judgement_id=(judgement, None),

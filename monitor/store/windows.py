@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from monitor.config import Monitor
 from monitor.core.cube import CONFLICT, NO_ROWS, OUTCOME, UNDIVIDED, Counts, Cube, State, decided
+from monitor.core.errors import InputError
 from monitor.core.results import Measurement, without_fit
 from monitor.core.values import canonical
 from monitor.core.windows import Cursor, Window
@@ -93,6 +94,18 @@ class Windows:
             .outerjoin(judgement, judgement.c.id == window_state.c.judgement_id)
             .where(*self._members)
         )
+
+    @cached_property
+    def base(self) -> Any:
+        """What stands in for the pruned windows, or None. Only a baseline's are left among them."""
+        query = sa.select(schema.base).filter_by(series_id=self.series_id)
+        base, monitor = self._transaction.connection.execute(query).first(), self._monitor
+        if base and monitor.end and monitor.end <= base.until:
+            raise InputError(
+                f"{monitor.place('window', 'end')} is in history that has been pruned. Set it "
+                f"after {base.until.astimezone(monitor.zone).isoformat()}."
+            )
+        return base
 
     @cached_property
     def climbing_from(self) -> int | None:
@@ -184,6 +197,16 @@ class Windows:
         """By position, with both ends included. None is no bound."""
         after = [] if first is None else [window.c.position >= first]
         return self._select(*after, *([] if last is None else [window.c.position <= last]))
+
+    def edges(self, first: int, last: int) -> list[Window]:
+        """As `between`, with any pruned windows whose edges were kept."""
+        query = sa.select(window).where(*self._members, window.c.position.between(first, last))
+        return [*map(_window, self._transaction.connection.execute(query))]
+
+    def revised_behind_base(self) -> list[StoredWindow]:
+        """Those that a prune kept, and that have been revised since they were last judged."""
+        revised = judgement.c.revision_id != window_state.c.revision_id
+        return self._select(window.c.position <= self.base.position, revised) if self.base else []
 
     def contents(self, windows: list[StoredWindow]) -> Iterator[tuple[StoredWindow, Cube, str]]:
         """Each window with its cube and encoded pairs, a page at a time."""
@@ -351,14 +374,18 @@ class Windows:
         self._transaction.connection.execute(stale.where(schema.checkpoint.c.position.not_in(keep)))
 
 
-def _stored(row: Any) -> StoredWindow:
+def _window(row: Any) -> Window:
     cursors = [
         cursor and Cursor(datetime.fromisoformat(cursor[0]), cursor[1])
         for cursor in json.loads(row.boundaries or "[]")
     ]
+    return Window(row.position, row.window_start, row.window_end, *cursors)
+
+
+def _stored(row: Any) -> StoredWindow:
     return StoredWindow(
         id=row.id,
-        window=Window(row.position, row.window_start, row.window_end, *cursors),
+        window=_window(row),
         revision_id=row.revision_id,
         revision=row.revision,
         digest=row.digest,

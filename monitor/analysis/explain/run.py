@@ -57,7 +57,8 @@ def explain(monitor: Monitor, scanned: Scanned, options: ExplainOptions) -> Reco
     else:
         last = windows.last()
         question = causes.AlertToExplain(key, last.window.position if last else 0, None)
-        if firing:
+        pruned = firing and windows.base and firing[0].transition.position <= windows.base.position
+        if firing and not pruned:
             question = replace(causes.question_for(firing[0], record), through=None)
         _check_identifiable(scanned, monitor, key, windows.between(question.position - 28))
         found = causes.answer([question], windows, scanned.rules, scanned.references)[0]

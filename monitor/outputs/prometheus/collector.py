@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from prometheus_client.core import GaugeMetricFamily, Sample
@@ -94,14 +94,21 @@ class StoreCollector(Collector):
                 *(((n,), {"config_valid": self._config.readable and n in valid}) for n in owners),
                 *(((n,), {"notifications_waiting": n in waiting and waiting[n].n}) for n in owners),
                 *_tickets_and_mutes(view, owners),
+                *(
+                    (names, {"monitor_renamed_info": 1})
+                    for names in sorted(view.renames(datetime.now(UTC) - timedelta(days=1)))
+                ),
             ]
             return [*_by_monitor(gauged).values(), *self._results(view, stored, owners)]
 
     def _results(
         self, view: ReadModel, stored: Mapping[str, Any], owners: Mapping[str, str]
     ) -> list[Samples]:
+        upkeeps = view.upkeeps()
         versions = {
-            name: (owners[name], row.last_written) for name, row in stored.items() if name in owners
+            name: (owners[name], row.last_written, upkeeps)
+            for name, row in stored.items()
+            if name in owners
         }
         with self._lock:
             kept = {n: built for n, built in self._built.items() if built[0] == versions.get(n)}

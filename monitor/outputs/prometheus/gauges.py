@@ -65,6 +65,7 @@ GAUGES = {
     "stray_rows": Gauge(_MONITOR, "Rows dated long before the log starts, and in no window."),
     "notifications_waiting": Gauge(_MONITOR, "Messages to the owner that are not yet sent."),
     "monitor_info": Gauge(("monitor", "owner"), "Always 1; gives each monitor's owner."),
+    "monitor_renamed_info": Gauge((*_MONITOR, "to"), "1 for a day after a rename."),
     "monitor_ended": Gauge(_MONITOR, "1 once the monitor has reached its window.end."),
     "config_valid": Gauge(_MONITOR, "0 while the monitor's configuration can't be loaded."),
     "store_stale": Gauge((), "1 while the store doesn't answer, and these values are old."),

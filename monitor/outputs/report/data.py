@@ -52,6 +52,7 @@ class ReportPeriod:
     events: Sequence[Event]  # of the period, and those that left an alert firing at its start
     on_watch: Sequence[Check]  # none, unless the period reaches the latest window
     mutes: Sequence[Mute]  # that were in force at some time of the period
+    pruned: Sequence[str]  # sentences on what a prune has taken from the period
 
     def points(self, groups: Sequence[str]) -> Iterable[Any]:
         """These groups' stored measurements."""
@@ -114,6 +115,7 @@ def read_report_data(history: History, settings: Reporting, wanted: Selection) -
         spans=spans,
         left_out=left_out,
         events=_events(history, events, wanted, [*spans, *left_out]),
+        pruned=history.pruned(wanted),
         on_watch=history.on_watch if spans[-1].position >= _last_position(history) else (),
         mutes=[
             own

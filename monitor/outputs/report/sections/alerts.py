@@ -18,6 +18,7 @@ from monitor.metrics.references import reference_of
 from monitor.outputs.report.data import Event, ReportPeriod
 from monitor.outputs.report.layout import Cell, Context, PageSection, PageTable, metric_title
 from monitor.outputs.report.ranking import SUPPRESSED
+from monitor.store.upkeep import WITHOUT_FIGURES
 from monitor.outputs.report.suppression import is_small, rests_on_few, withheld
 from monitor.store.mutes import Mute
 
@@ -255,7 +256,8 @@ def _is_suppressed(context: Context, event: Event) -> bool:
     shown = context.shown
     # A group that the period lacks, as after a change of configuration, is judged by its window.
     absent = group not in shown.labels.get(facet, ())
-    if absent and is_small(sum(event.sizes.groups(facet).get(group, ())), shown.min_cell):
+    size = sum(event.sizes.groups(facet).get(group, ())) if event.sizes.margins else 1  # if pruned
+    if absent and is_small(size, shown.min_cell):
         return True
     return any(shown.suppresses(facet, name) for name in named)
 
@@ -314,7 +316,7 @@ def _message(context: Context, event: Event) -> str:
     shown, past = context.shown, context.data.history
     if kind == "data" and code in _OF_GROUPS:
         return wording.sentence(f"this group {_OF_GROUPS[code][not event.firing]}")
-    if kind == "data" or event.limit is None:
+    if kind == "data" or event.limit is None or event.message == WITHOUT_FIGURES:
         return event.message
     pair = (group, _other(context, event))
     if f" against {pair[1]} is " not in event.message:

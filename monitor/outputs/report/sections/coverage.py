@@ -135,6 +135,8 @@ def _findings(context: Context) -> Iterator[Finding]:
 
 
 def _of_windows(context: Context, past: ReportPeriod) -> Iterator[Finding]:
+    for sentence in past.pruned:
+        yield Finding("unknown", sentence, "This report is incomplete: it pools only what is left.")
     if past.left_out:
         yield Finding(
             "unknown",
