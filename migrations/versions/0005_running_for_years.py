@@ -30,6 +30,7 @@ def upgrade() -> None:
         ("backlog", sa.Text),
         ("told", sa.Text),
         ("former_names", sa.Text),
+        ("paged_as", sa.Text),
     ):
         op.add_column("biasmon_monitor", sa.Column(name, kind))
     _create_tables()

@@ -16,7 +16,7 @@ def encode_base(state: FoldState, rules: Rules) -> str:
 
 def decode_base(text: str | None, rules: Rules) -> FoldState:
     """A check that has gone, or has another limit or baseline, starts from nothing."""
-    extraction, checks, encoded = json.loads(text) if text else (None, None, None)
+    extraction, checks, encoded = json.loads(text) if text else ("", [], "")
     if extraction != extraction_definition(rules.monitor).fingerprint:
         return FoldState()
     state = FoldState.decode(encoded)

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 
 from monitor.core.results import Record
-from monitor.store.schema import outbox
+from monitor.store.schema import monitor, outbox
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,15 @@ class Outbox:
             Letter(r.id, json.loads(r.document), frozenset(r.sent_to.split()), r.tries, r.next_try)
             for r in self.connection.execute(query.where(outbox.c.next_try.is_not(None)))
         ]
+
+    def paged_as(self) -> str:
+        """The monitor's first name, so that a pager can close what was opened before a rename."""
+        query = sa.select(*monitor.c["name", "paged_as"]).where(monitor.c.paged_as.is_not(None))
+        renamed: dict[str, str] = dict(self.connection.execute(query).all())
+        unused = self.monitor
+        while unused in renamed.values():
+            unused += "+"
+        return renamed.get(self.monitor, unused)
 
     def note_sent(self, letter: Letter, route: str, routes: Collection[str]) -> None:
         """Once every route has it, it no longer waits."""

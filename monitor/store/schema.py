@@ -259,6 +259,7 @@ monitor = _table(
     backlog=(sa.Text, None),  # what an unfinished backfill has yet to announce
     told=(sa.Text, None),  # what the owner has been told of, and is not over
     former_names=(sa.Text, None),  # parted by spaces; from a rename until the next scan
+    paged_as=(sa.Text, None),  # its name in a pager's incident keys, which a rename must not change
 )
 outbox = _table(
     "outbox",

@@ -15,7 +15,17 @@ from monitor.core.errors import InputError
 from monitor.core.results import encode_pairs
 from monitor.store import schema
 from monitor.store.history import read_events
-from monitor.store.schema import EMPTIED, event, judgement, outbox, revision, series, standing, window
+from monitor.store.outbox import Outbox
+from monitor.store.schema import (
+    EMPTIED,
+    event,
+    judgement,
+    outbox,
+    revision,
+    series,
+    standing,
+    window,
+)
 
 WITHOUT_FIGURES = "Its figures were pruned, as a later revision has superseded them."
 _BY_MONITOR = (  # each before those that it cites
@@ -70,7 +80,8 @@ class Upkeep:
         former = former_names(self._connection)
         former = {name: new if now == old else now for name, now in former.items() if name != new}
         former[old] = new
-        self._update(monitor, monitor.c.name == old, name=new)
+        paged_as = Outbox(self._connection, old).paged_as()
+        self._update(monitor, monitor.c.name == old, name=new, paged_as=paged_as)
         self._update(monitor, monitor.c.former_names.is_not(None), former_names=None)
         for holder in set(former.values()):
             names = " ".join(name for name, now in former.items() if now == holder)

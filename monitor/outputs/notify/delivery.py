@@ -57,9 +57,9 @@ def _send_next(config: Config, owner: str, outbox: Outbox, failed: set[str]) -> 
         # Its wait is for the route that failed, so a route that has yet to be tried goes on.
         due = letter.next_try <= datetime.now(UTC) or not failed.isdisjoint(left)
         if due and (key := next((key for key in left if key not in held), None)):
-            if error := _send(
-                routes[key], compose(outbox.monitor, owner, letter.news, config.web_url())
-            ):
+            links, paged_as = config.web_url(), outbox.paged_as()
+            message = compose(outbox.monitor, owner, letter.news, links, paged_as)
+            if error := _send(routes[key], message):
                 failed.add(key)
                 wait = min(timedelta(seconds=2 ** min(letter.tries, 20)), _LONGEST_WAIT)
                 outbox.note_failed(letter, error, datetime.now(UTC) + wait)

@@ -27,7 +27,9 @@ class Message:
     incident: str  # the same in every message about one matter
 
 
-def compose(monitor: str, owner: str, news: Record, web_url: str | None) -> Message:
+def compose(
+    monitor: str, owner: str, news: Record, web_url: str | None, paged_as: str | None = None
+) -> Message:
     write = {"alerts": _alerts, "tickets": _tickets, "scans": _scans, "log": _log}[news["topic"]]
     draft = write(monitor, news)
     links = [f"Runbook: {web_url}/runbook#{draft.section}"] if web_url and draft.section else []
@@ -38,7 +40,10 @@ def compose(monitor: str, owner: str, news: Record, web_url: str | None) -> Mess
     ]
     title = _inert(f"{monitor}: {draft.title}")
     return Message(
-        title, "\n\n".join(filter(None, body)), draft.level, f"{monitor} {news['topic']}"
+        title,
+        "\n\n".join(filter(None, body)),
+        draft.level,
+        f"{paged_as or monitor} {news['topic']}",
     )
 
 

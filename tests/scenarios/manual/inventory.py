@@ -113,6 +113,7 @@ def json_fields(project):
         **dict.fromkeys(("check", "results", "alerts", "status", "backtest", "explain"), ()),
         "backtest --planted": (),
         "unmute": (),
+        "prune": ("--superseded", "--dry-run"),
         "metrics": (),
         "audit": labelled,
         "proxies": ("-m", "loans"),

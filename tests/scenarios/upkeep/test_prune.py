@@ -42,8 +42,7 @@ def random_day(rng, on, rate, rows=160, first_id=None):
     ("project", "seed"),
     [
         ("files", 0),
-        ("production", 1),
-        *(slow(("files", "production")[seed // 6 % 2], seed) for seed in range(2, 24)),
+        *(slow(("files", "production")[seed // 6 % 2], seed) for seed in range(1, 24)),
     ],
     indirect=["project"],
 )
@@ -113,7 +112,10 @@ def test_what_is_kept_is_named_and_what_is_gone_is_not_passed_over(project):
         "28 windows: checks pool the last 28 windows with rows.",
         "3 windows: the drift baseline.",
     ]
-    gone, page = "The windows of loans before 2024-01-18 have been pruned.", project.folder / "r.html"
+    gone, page = (
+        "The windows of loans before 2024-01-18 have been pruned.",
+        project.folder / "r.html",
+    )
     assert gone in project.run("results", "--as-of", day(46).isoformat()).err
     assert gone in project.run("backtest").err
     assert not project.run("results", "--from", "2024-01-18").err
@@ -130,6 +132,20 @@ def test_what_is_kept_is_named_and_what_is_gone_is_not_passed_over(project):
 
     project.configure(metrics=["DI"], window={"every": "1d", "end": "2024-01-10"})
     assert "has been pruned" in project.run("scan").err
+
+
+@pytest.mark.slow
+def test_a_revised_baseline_is_measured_again_and_its_old_revision_can_go(project):
+    project.load(pd.concat([days(range(3), FAIR), days(range(3, 45), UNFAIR)]))
+    project.configure(**SMALL, alerts={"drift": DRIFT})
+    project.scan(45)
+    prune(project, 45)
+    project.load(decisions({"d": (1, 1)}, first_id=9_999))
+    assert project.json("restate", "--now", day(45, 2).isoformat())[0]["events"] == 0
+    assert project.json("prune", "--superseded")[0]["revisions"] == 1
+    assert project.results()[0]["value"] == pytest.approx(61 / 101 / 0.6)
+    project.ok("report", "-o", page := project.folder / "page.html")
+    assert "Its figures were pruned" in page.read_text()
 
 
 @quick_on("production")
@@ -178,6 +194,7 @@ def test_a_superseded_revision_leaves_no_figure(project):
     assert [(own["id"], own["active"]) for own in project.alerts()] == [(alert["id"], True)]
 
 
+@quick_on("production")
 def test_only_a_monitor_that_is_surely_removed_is_dropped_whole(project):
     project.load(days(range(3), UNFAIR))
     staying = project.monitor(name="cards", **SMALL)

@@ -50,7 +50,7 @@ def test_renamed_first_it_keeps_everything_and_the_old_name_waits_for_the_config
         scan(project, "loans", 4)
     note_failure(config, Store(config), config.monitor("loans"), refusal.value)
     assert project.dump() == before
-    assert [table for table, rows in before.items() if "'loans'" in str(rows)] == [
+    assert [table for table, rows in before.items() if "loans" in str(rows)] == [
         "upkeep",
         "monitor",  # as its former name
     ]
@@ -64,6 +64,9 @@ def test_renamed_first_it_keeps_everything_and_the_old_name_waits_for_the_config
     assert (summary.new_windows, summary.events) == (1, [])
     assert len(project.dump()["outbox"]) == len(project.json("status")[0]["mutes"]) == 1
     assert scan(project, "loans", 4).new_windows == 4
+    for monitor, incident_key in (("credit", "loans"), ("loans", "loans+")):
+        with Store(config).sending(monitor) as outbox:
+            assert outbox.paged_as() == incident_key
 
 
 @quick_on("files")

@@ -18,9 +18,9 @@ from monitor.metrics.references import reference_of
 from monitor.outputs.report.data import Event, ReportPeriod
 from monitor.outputs.report.layout import Cell, Context, PageSection, PageTable, metric_title
 from monitor.outputs.report.ranking import SUPPRESSED
-from monitor.store.upkeep import WITHOUT_FIGURES
 from monitor.outputs.report.suppression import is_small, rests_on_few, withheld
 from monitor.store.mutes import Mute
+from monitor.store.upkeep import WITHOUT_FIGURES
 
 _MOST_EVENTS, _MOST_FINDINGS = 300, 6
 
