@@ -144,8 +144,8 @@ def test_a_revised_baseline_is_measured_again_and_its_old_revision_can_go(projec
     assert project.json("restate", "--now", day(45, 2).isoformat())[0]["events"] == 0
     assert project.json("prune", "--superseded")[0]["revisions"] == 1
     assert project.results()[0]["value"] == pytest.approx(61 / 101 / 0.6)
-    project.ok("report", "-o", page := project.folder / "page.html")
-    assert "Its figures were pruned" in page.read_text()
+    # Their own windows stand, but their explanations pooled the revised one.
+    assert {(a["value"] is None, a["explanation"]) for a in project.alerts()} == {(False, None)}
 
 
 @quick_on("production")
@@ -171,6 +171,7 @@ def test_an_earlier_series_keeps_only_its_last_window(project):
     assert project.scan(15)["new_windows"] == 0
 
 
+@quick_on("files")
 def test_a_superseded_revision_leaves_no_figure(project):
     project.load(days(range(2), {"a": (300, 500), "d": (101, 503)}))
     project.configure(**SMALL)
@@ -192,6 +193,8 @@ def test_a_superseded_revision_leaves_no_figure(project):
     assert project.json("prune", "--superseded")[0]["revisions"] == 0
     assert project.scan(2)["events"] == 0
     assert [(own["id"], own["active"]) for own in project.alerts()] == [(alert["id"], True)]
+    project.ok("report", "-o", page := project.folder / "page.html")
+    assert "Its figures were pruned" in page.read_text()
 
 
 @quick_on("production")
