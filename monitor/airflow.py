@@ -143,9 +143,9 @@ def _dag_id(name: str) -> str:
 
 def _scan(config: Config, entry: Monitor | BrokenMonitor) -> Counts:
     """Scan one monitor. The result, which becomes an XCom, holds counts only."""
-    from monitor.outputs.notify.delivery import send_news
+    from monitor.outputs.notify.delivery import send_notifications
     from monitor.scan import scan_monitor
-    from monitor.scan.news import note_failure
+    from monitor.scan.failures import note_failure
     from monitor.store.connection import Store
 
     try:
@@ -158,7 +158,7 @@ def _scan(config: Config, entry: Monitor | BrokenMonitor) -> Counts:
             note_failure(config, store, entry, error)
             raise
         finally:
-            send_news(config, store, [entry.name])
+            send_notifications(config, store, [entry.name])
     except InputError as error:
         raise AirflowFailException(str(error)) from None  # a retry would fail the same way
     except BiasmonError:

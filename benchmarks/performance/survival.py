@@ -41,7 +41,8 @@ def neighbours(server: Postgres, folder: Path, repeats: int) -> Iterator[Figure]
     window = {"every": "1d", "end": workload.after(1)}
 
     def monitor(name: str, **source: str) -> dict[str, Any]:
-        own = workload.monitor(name) | _SMALL | {"window": window, "schedule": "52w"}
+        own = workload.monitor(name) | _SMALL
+        own |= {"window": window, "schedule": "52w"}
         return own | {"source": own["source"] | source}
 
     with (

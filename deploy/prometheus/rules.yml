@@ -47,6 +47,17 @@ groups:
             and on (monitor) (biasmon_monitor_info{job="biasmon"} unless on (instance) biasmon_store_stale == 1)
           )
 
+      # Alertmanager uses this to hold back the old name's "resolved", so it is sent first. It ends
+      # if the name is used again.
+      - alert: BiasmonRenamed
+        expr: |
+          max by (monitor, to) (biasmon:last_known{gauge="monitor_renamed_info"})
+          unless on (monitor) biasmon:last_known{gauge="read_at"}
+        labels: {severity: none}
+        annotations:
+          summary: '{{ $labels.monitor }} is now called {{ $labels.to }}.'
+          runbook_url: '{{ or $externalLabels.biasmon_runbook_url "http://localhost:9712/runbook" }}#biasmonrenamed'
+
       # These four have no `for`: the detector has already weighed the evidence. A mute keeps one
       # from starting, but never ends one, as that would send "resolved".
       - alert: BiasmonLimitBreached

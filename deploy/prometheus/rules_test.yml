@@ -642,3 +642,20 @@ tests:
           - {labels: '{alertname="BiasmonLimitBreached"}', value: 10}
           - {labels: '{alertname="BiasmonMuted"}', value: 5}
           - {labels: '{alertname="BiasmonUnmuted"}', value: 4}
+
+  - name: A rename holds back the old name, until a monitor takes that name again
+    interval: 1m
+    input_series:
+      - {series: *up, values: 1x3}
+      - {series: *info, values: 1 stale _ 1}
+      - series: biasmon_monitor_renamed_info{job="biasmon", instance="a", monitor="loans", to="credit"}
+        values: _ 1x2
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: BiasmonRenamed
+        exp_alerts:
+          - exp_labels: {monitor: loans, to: credit, severity: none}
+            exp_annotations:
+              summary: loans is now called credit.
+              runbook_url: http://localhost:9712/runbook#biasmonrenamed
+      - {eval_time: 3m, alertname: BiasmonRenamed, exp_alerts: []}

@@ -36,7 +36,7 @@ def baseline(
     style: Formatting = Format.TABLE,
 ) -> None:
     """Accept a new baseline for drift and data alerts, or with no options, list those accepted."""
-    from monitor.outputs.notify.delivery import send_news
+    from monitor.outputs.notify.delivery import send_notifications
     from monitor.scan import review
     from monitor.store.reading import BASELINE_FIELDS
 
@@ -52,7 +52,7 @@ def baseline(
         news = review.accept_baseline(
             chosen, store, choices[0], by=author, reason=reason or "", now=datetime.now(UTC)
         )
-        send_news(config, store, [chosen.name])
+        send_notifications(config, store, [chosen.name])
         resolved = sum(not item.transition.firing and not item.historical for item in news)
         say(f"Accepted. Alerts resolved by it: {resolved}. Limits are unaffected.")
     with store.reading() as view:

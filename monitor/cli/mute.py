@@ -67,7 +67,7 @@ def unmute(
     style: Formatting = Format.TABLE,
 ) -> None:
     """End mutes early: all of a monitor's, or those named. What they held back is sent."""
-    from monitor.outputs.notify.delivery import send_news
+    from monitor.outputs.notify.delivery import send_notifications
     from monitor.scan import muting
     from monitor.store.mutes import MUTE_FIELDS
 
@@ -76,4 +76,4 @@ def unmute(
     scope = options.scope(facet, group, metric)
     lifted = muting.unmute(chosen, store, ids or [], scope, by=options.author(by), reason=reason)
     emit(lifted, MUTE_FIELDS, style, lambda records: map(cells.mute, records))
-    send_news(config, store, [chosen.name])
+    send_notifications(config, store, [chosen.name])

@@ -40,10 +40,10 @@ def notify_test(
     status = 0
     for name in [owner] if owner else known:
         message = trial(name, [own.name for own in config.monitors if own.owner == name])
-        for number, route in enumerate(routes_of(config, name), start=1):
+        for number, route in enumerate(routes_of(config, name)):
             try:
                 route.send(message)
-                print(printable(f"{name}: route {number} took the message."))
+                print(printable(f"notify.{name}[{number}] took the message."))
             except Exception as error:
                 status = max(status, report_failure(error))
     raise typer.Exit(status)

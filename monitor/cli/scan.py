@@ -92,9 +92,9 @@ def scan(
 ) -> None:
     """Process every window that is due, once. The first scan backfills history."""
     from monitor.config import BrokenMonitor
-    from monitor.outputs.notify.delivery import send_news
+    from monitor.outputs.notify.delivery import send_notifications
     from monitor.scan import scan_monitor
-    from monitor.scan.news import note_failure
+    from monitor.scan.failures import note_failure
 
     clock = _clock(now)
     config, store = open_store(config_path)
@@ -108,7 +108,7 @@ def scan(
         except Exception as error:
             note_failure(config, store, entry, error)
             status = max(status, report_failure(error, entry.name))
-        send_news(config, store, [entry.name])
+        send_notifications(config, store, [entry.name])
     _summarise(summaries, style)
     raise typer.Exit(status)
 
@@ -132,7 +132,7 @@ def restate(
     style: Formatting = Format.TABLE,
 ) -> None:
     """Read stored windows again, sealed ones too. Those that differ get a new revision."""
-    from monitor.outputs.notify.delivery import send_news
+    from monitor.outputs.notify.delivery import send_notifications
     from monitor.scan import Restatement, scan_monitor
 
     config, store = open_store(config_path)
@@ -140,7 +140,7 @@ def restate(
     request = Restatement(*options.period(start, end, chosen.zone), accept_loss)
     with progress_bar(chosen.name) as progress:
         summary = scan_monitor(chosen, store, now=_clock(now), progress=progress, restate=request)
-    send_news(config, store, [chosen.name])
+    send_notifications(config, store, [chosen.name])
     _summarise([summary], style)
     if summary.held_windows:
         say("If that data was removed on purpose, run this again with --accept-loss.")

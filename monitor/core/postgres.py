@@ -125,6 +125,8 @@ def postgres_failure(error: DBAPIError, url: URL, subject: str) -> BiasmonError:
             f"{where} can't read a value: {said}. Mend the row, or have the query or view test "
             "values before it casts them."
         )
+    if subject == "the store" and "recovery" in said:
+        return BiasmonError(f"{where} is a standby, and can't be written. Use its primary.")
     if code.startswith(("42", "3F", "0A")) or code == errorcodes.READ_ONLY_SQL_TRANSACTION:
         return InputError(f"{where} refused a query: {said}. Mend the configuration to match.")
     return BiasmonError(f"{where} failed: {said}. See the server's log; the next scan tries again.")

@@ -111,6 +111,10 @@ class AlertKey(NamedTuple):
     metric: str
 
 
+def key_of_record(record: Record) -> AlertKey:
+    return AlertKey(*(record[part] or "" for part in AlertKey._fields))
+
+
 @dataclass(frozen=True)
 class AlertDetail:
     """What a window showed about one alert."""

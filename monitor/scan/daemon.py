@@ -15,7 +15,7 @@ from monitor.config.monitor import next_run
 from monitor.core.errors import InputError, describe
 from monitor.core.logs import log
 from monitor.core.postgres import cancel_queries, open_connections
-from monitor.scan.news import note_failure
+from monitor.scan.failures import note_failure
 from monitor.scan.run import PLANNING, WAITING, scan_monitor
 from monitor.store.connection import Store
 

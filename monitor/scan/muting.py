@@ -9,7 +9,7 @@ from monitor.config import Monitor
 from monitor.core.errors import InputError, LockedError
 from monitor.core.results import Record
 from monitor.core.wording import listed, quoted, suggestion
-from monitor.scan.news import tell_owner
+from monitor.scan.notifications import tell_owner
 from monitor.store.connection import Store
 from monitor.store.transaction import Transaction
 

@@ -30,8 +30,9 @@ from monitor.scan.due import (
     windows_to_reread,
 )
 from monitor.scan.judge import end_alerts, judge, record_alerts
-from monitor.scan.news import tell_owner
+from monitor.scan.notifications import tell_owner
 from monitor.scan.observe import Observer, Progress, keep
+from monitor.scan.strays import strays_before
 from monitor.scan.unchanged import FileVersions
 from monitor.sources import open_snapshot
 from monitor.sources.snapshot import Snapshot
@@ -182,7 +183,8 @@ class Scan:
         monitor = self._monitor
         note_monitor(self.transaction, monitor, self.windows, self.now, **fields)
         if monitor.notifies:
-            tell_owner(self.transaction, self._noted and self._noted.last_success)
+            scanned = "last_success" in fields and self._noted
+            tell_owner(self.transaction, scanned.last_success if scanned else None)
 
     def undo_future_reads(self) -> list[AlertEvent]:
         """An earlier release, or a wrong clock, may have sealed windows ahead of their time."""
@@ -226,7 +228,7 @@ class Scan:
             proven = windows and windows.with_rows(self._extraction.fingerprint, 1, newest=True)
             observer = Observer(monitor, snapshot, self._defaults, verify=not proven)
             every, done, kept = due.windows, 0, set[int]()
-            for chunk in due.chunks():
+            for chunk in [due] if restate else due.chunks():  # no later scan would finish it
                 progress = _within(self._progress, done, len(chunk.windows), len(every))
                 done += len(chunk.windows)
                 seen = []
@@ -260,6 +262,11 @@ class Scan:
                 if not lagging or stored.window.end + stored.checked_age <= now
             ]
         add_new_windows(due, monitor, snapshot, windows, now)
+        had_strays = self._noted and self._noted.strays
+        if not due.knows_strays and due.anchor and (due.new or had_strays):
+            first = windows and windows.first()
+            start = min(due.anchor, first.window.start) if first else due.anchor
+            due.strays, due.knows_strays = strays_before(monitor, snapshot, start), True
         versions.look_up(snapshot, due.windows)
         same = {own.id for own in due.again if versions.is_unchanged(own, self.references)}
         due.unchanged = [stored for stored in due.again if stored.id in same]

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from monitor.config import Monitor
 from monitor.core.windows import nominal_length
 from monitor.core.wording import counted
-from monitor.sources.snapshot import Snapshot
+from monitor.sources.snapshot import LATEST, Snapshot
 
 _MOST_TIMES = 1_000
 _ONE_ROW_IN = 10  # at most
@@ -37,13 +37,12 @@ def find_strays(
     monitor: Monitor, snapshot: Snapshot, first: datetime, until: datetime
 ) -> Strays | None:
     """A few rows, and then a gap that is longer than all the rest of the series."""
-    assert monitor.window.every is not None
-    least = max(_LEAST_GAP, _LEAST_GAP_IN_WINDOWS * nominal_length(monitor.window.every))
+    least = _least_gap(monitor)
     if until - first < least:
         return None
     if (later := snapshot.time_of_row(_MOST_TIMES)) and first < later < first + least:
         return None  # the usual case, which needs no count of each time
-    found = snapshot.earliest(_MOST_TIMES)
+    found = snapshot.earliest(_MOST_TIMES, LATEST)
     times, rows = [time for time, _ in found], list(accumulate(n for _, n in found))
     for at in reversed(range(len(times) - 1)):
         last, start = times[at : at + 2]
@@ -51,3 +50,16 @@ def find_strays(
         if long_gap and snapshot.time_of_row(_ONE_ROW_IN * rows[at] - 1):
             return Strays(rows[at], first, last, start)
     return None
+
+
+def strays_before(monitor: Monitor, snapshot: Snapshot, start: datetime) -> Strays | None:
+    """Once a series can't reach back, any rows that are dated long before its start."""
+    first, until = snapshot.first_time(), start - _least_gap(monitor)
+    if first and first < until and (found := snapshot.earliest(_MOST_TIMES, until)):
+        return Strays(sum(n for _, n in found), first, found[-1][0], start)
+    return None
+
+
+def _least_gap(monitor: Monitor) -> timedelta:
+    assert monitor.window.every is not None
+    return max(_LEAST_GAP, _LEAST_GAP_IN_WINDOWS * nominal_length(monitor.window.every))

@@ -97,8 +97,8 @@ class Snapshot(Protocol):
     def verify_unchanged(self) -> None:
         """Raise if what has been read is not all of one moment."""
 
-    def earliest(self, most: int) -> list[tuple[datetime, int]]:
-        """The first `most` times that rows have, each with its number of rows."""
+    def earliest(self, most: int, before: datetime) -> list[tuple[datetime, int]]:
+        """The first `most` times that rows have before that one, each with its number of rows."""
 
     def time_of_row(self, number: int) -> datetime | None:
         """In order of time, from 0."""

@@ -23,6 +23,7 @@ from monitor.core.postgres import (
     set_local,
 )
 from monitor.core.wording import quoted
+from monitor.store import schema
 from monitor.store.outbox import Outbox
 from monitor.store.reading import ReadModel
 from monitor.store.schema import VERSION_TABLE, VERSIONS
@@ -108,6 +109,13 @@ class Store:
             yield connection
             if dry_run:
                 connection.rollback()
+
+    def require_writable(self) -> None:
+        """It changes no row. A standby refuses it, and so does a role that may only read."""
+        with self._transaction(write=True) as connection:
+            self._require_current(connection)
+            for column in (schema.outbox.c.tries, schema.monitor.c.failures):
+                connection.execute(column.table.update().values({column: 0}).where(sa.false()))
 
     def compact(self) -> bool:
         """Rid a SQLite store's files of what was deleted. False if a reader is in the way."""

@@ -223,6 +223,7 @@ class History:
             .with_only_columns(window.c.position, *(measurement.c[name] for name in names))
             .join(measurement, measurement.c.judgement_id == judgement.c.id)
             .where(measurement.c.group_name.in_(wanted.groups), measurement.c.value.is_not(None))
+            .where(measurement.c.metric.in_(wanted.metrics))
         )
         yield from self.connection.execute(query.execution_options(yield_per=5_000))
 

@@ -1,4 +1,4 @@
-"""Messages for a monitor's owner, from the transaction that raises them until they are sent."""
+"""Notifications for a monitor's owner, from the transaction that raises them until sent."""
 
 import json
 from collections.abc import Collection
@@ -12,9 +12,9 @@ from monitor.store.schema import monitor, outbox
 
 
 @dataclass(frozen=True)
-class Letter:
+class Notification:
     id: int
-    news: Record
+    facts: Record
     sent_to: frozenset[str]  # the routes that have it, by their digests
     tries: int  # that failed
     next_try: datetime
@@ -25,18 +25,20 @@ class Outbox:
     connection: sa.Connection
     monitor: str
 
-    def add(self, news: Record) -> None:
+    def add(self, facts: Record) -> None:
         now = datetime.now(UTC)
-        row = {"document": json.dumps(news, default=datetime.isoformat), "sent_to": "", "tries": 0}
+        row = {"document": json.dumps(facts, default=datetime.isoformat), "sent_to": "", "tries": 0}
         self.connection.execute(
             outbox.insert(), row | {"monitor": self.monitor, "written_at": now, "next_try": now}
         )
 
-    def waiting(self) -> list[Letter]:
+    def waiting(self) -> list[Notification]:
         """Oldest first."""
         query = sa.select(outbox).filter_by(monitor=self.monitor).order_by(outbox.c.id)
         return [
-            Letter(r.id, json.loads(r.document), frozenset(r.sent_to.split()), r.tries, r.next_try)
+            Notification(
+                r.id, json.loads(r.document), frozenset(r.sent_to.split()), r.tries, r.next_try
+            )
             for r in self.connection.execute(query.where(outbox.c.next_try.is_not(None)))
         ]
 
@@ -49,17 +51,17 @@ class Outbox:
             unused += "+"
         return renamed.get(self.monitor, unused)
 
-    def note_sent(self, letter: Letter, route: str, routes: Collection[str]) -> None:
+    def note_sent(self, notification: Notification, route: str, routes: Collection[str]) -> None:
         """Once every route has it, it no longer waits."""
-        sent_to = letter.sent_to | {route}
+        sent_to = notification.sent_to | {route}
         done = {"next_try": None, "error": None} if sent_to.issuperset(routes) else {}
-        self._update(letter, sent_to=" ".join(sorted(sent_to)), **done)
+        self._update(notification, sent_to=" ".join(sorted(sent_to)), **done)
 
-    def note_failed(self, letter: Letter, error: str, next_try: datetime) -> None:
-        self._update(letter, tries=letter.tries + 1, error=error, next_try=next_try)
+    def note_failed(self, notification: Notification, error: str, next_try: datetime) -> None:
+        self._update(notification, tries=notification.tries + 1, error=error, next_try=next_try)
 
-    def close(self, letter: Letter) -> None:
-        self._update(letter, next_try=None)
+    def close(self, notification: Notification) -> None:
+        self._update(notification, next_try=None)
 
-    def _update(self, letter: Letter, **fields: object) -> None:
-        self.connection.execute(outbox.update().filter_by(id=letter.id).values(fields))
+    def _update(self, notification: Notification, **fields: object) -> None:
+        self.connection.execute(outbox.update().filter_by(id=notification.id).values(fields))

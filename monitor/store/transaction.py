@@ -60,10 +60,10 @@ class Transaction:
     def commit(self) -> None:
         """Keep what has been written, and go on."""
         assert self._renew is not None
-        expected = self.scan_number
+        expected = self.scan_number, self.previous
         self._renew()
         self._find_last_scan()
-        if self.scan_number != expected:
+        if (self.scan_number, self.previous) != expected:
             raise OvertakenError
 
     def _find_last_scan(self) -> None:

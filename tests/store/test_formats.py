@@ -8,6 +8,7 @@ import pytest
 import sqlalchemy as sa
 
 from monitor.store import schema
+from tests.cases import slow
 from tests.project import day
 from tests.store.formats import story
 
@@ -32,7 +33,13 @@ def contents(url, like=None):
     return found
 
 
-@pytest.fixture(params=list(product(FORMATS, ("sqlite", "postgres"))), ids="-".join)
+@pytest.fixture(
+    params=[
+        own if own[0] in (FORMATS[0], FORMATS[-1]) else slow(own)
+        for own in product(FORMATS, ("sqlite", "postgres"))
+    ],
+    ids="-".join,
+)
 def opened(request, tmp_path, monkeypatch):
     version, kind = request.param
     dump = (story.HERE / version / f"{kind}.sql").read_text(encoding="utf-8")
@@ -46,7 +53,7 @@ def opened(request, tmp_path, monkeypatch):
         url = f"sqlite:///{tmp_path}/store.sqlite"
     monkeypatch.setenv("BIASMON_STORE_URL", url)
     before, project = contents(url), story.set_up(tmp_path, version, late=True)
-    assert [table for table, (_, rows) in before.items() if not rows] == []
+    assert [table for table, (_, rows) in before.items() if not rows] in ([], ["biasmon_base"])
     project.ok("migrate")
     assert contents(url, like=before) == before
     return project

@@ -10,6 +10,7 @@ from monitor.config import Config
 from monitor.config.load import WatchedConfig
 from monitor.core.errors import BiasmonError, LockedError, describe
 from monitor.core.logs import log
+from monitor.core.wording import quoted
 from monitor.outputs.notify.message import Message, compose, store_outage
 from monitor.outputs.notify.routes import Route, routes_of
 from monitor.scan.muting import tell_what_was_held
@@ -22,7 +23,7 @@ _OUTAGE_TO_TELL = timedelta(minutes=5)
 _GRACE_SECONDS = 2
 
 
-def send_news(config: Config, store: Store, names: Collection[str]) -> None:
+def send_notifications(config: Config, store: Store, names: Collection[str]) -> None:
     """After a command's own work. What can't be sent is logged, and waits for the next scan."""
     try:
         if config.notify:
@@ -36,9 +37,10 @@ def _deliver(config: Config, store: Store, names: Collection[str]) -> bool:
     with store.reading() as view:
         waiting = {name: own for name, own in view.waiting().items() if name in names}
         owners = {name: view.monitors[name].owner for name in waiting}
-    owners |= {monitor.name: monitor.owner for monitor in config.monitors}
+    if due := [name for name, own in waiting.items() if own.next_try <= datetime.now(UTC)]:
+        store.require_writable()  # or a sending could not be recorded, and would be repeated
     failed = set[str]()  # a route that hangs costs one wait, however many monitors use it
-    for name in (name for name, own in waiting.items() if own.next_try <= datetime.now(UTC)):
+    for name in due:
         with suppress(LockedError):  # another process is sending them
             while True:
                 with store.sending(name) as outbox:
@@ -48,36 +50,41 @@ def _deliver(config: Config, store: Store, names: Collection[str]) -> bool:
 
 
 def _send_next(config: Config, owner: str, outbox: Outbox, failed: set[str]) -> bool:
-    """Each route gets its letters in order, and none holds up another. False: nothing was due."""
+    """Each route gets them in order, and none holds up another. False: nothing was due."""
     routes, held = {own.key: own for own in routes_of(config, owner)}, set(failed)
-    for letter in outbox.waiting():
-        if not (left := [key for key in routes if key not in letter.sent_to]):
-            outbox.close(letter)  # the routes that it waited for have been removed
+    for own in outbox.waiting():
+        left, now = [key for key in routes if key not in own.sent_to], datetime.now(UTC)
+        retry = now + min(timedelta(seconds=2 ** min(own.tries, 20)), _LONGEST_WAIT)
+        if owner not in config.notify:
+            if own.next_try <= now:
+                fix = "Add one under notify, or an empty list to drop what waits."
+                outbox.note_failed(own, f"No route leads to {quoted(owner)}. {fix}", retry)
+            continue
+        if not left:  # the routes that it waited for have been removed
+            outbox.close(own)
             return True
         # Its wait is for the route that failed, so a route that has yet to be tried goes on.
-        due = letter.next_try <= datetime.now(UTC) or not failed.isdisjoint(left)
+        due = own.next_try <= now or not failed.isdisjoint(left)
         if due and (key := next((key for key in left if key not in held), None)):
-            links, paged_as = config.web_url(), outbox.paged_as()
-            message = compose(outbox.monitor, owner, letter.news, links, paged_as)
-            if error := _send(routes[key], message):
+            message = compose(outbox.monitor, owner, own.facts, config.web_url(), outbox.paged_as())
+            if error := _send(routes[key], message, monitor=outbox.monitor):
                 failed.add(key)
-                wait = min(timedelta(seconds=2 ** min(letter.tries, 20)), _LONGEST_WAIT)
-                outbox.note_failed(letter, error, datetime.now(UTC) + wait)
+                outbox.note_failed(own, error, datetime.now(UTC) + (retry - now))
             else:
-                outbox.note_sent(letter, key, routes)
-                log("notified", monitor=outbox.monitor, owner=owner, topic=letter.news["topic"])
+                outbox.note_sent(own, key, routes)
             return True
         held.update(left)
     return False
 
 
-def _send(route: Route, message: Message) -> str | None:
+def _send(route: Route, message: Message, monitor: str | None = None) -> str | None:
     """Returns why it failed, which has been logged."""
     try:
         route.send(message)
     except Exception as error:
-        log("notification_failed", level=logging.WARNING, error=describe(error))
+        log("notification_failed", level=logging.WARNING, monitor=monitor, error=describe(error))
         return describe(error)
+    log("notified", monitor=monitor, route=route.place)
     return None
 
 
@@ -108,6 +115,7 @@ class _Courier:
             config, started, busy = self._config.current(), datetime.now(UTC), False
             try:
                 if config.notify:
+                    self._store.require_writable()
                     self._tell_what_mutes_held(config, started)
                     busy = _deliver(config, self._store, config.names)
                 self._last_round = started

@@ -1,4 +1,4 @@
-"""News in words: what, who, since when, the value against its limit, the cause, where to look."""
+"""A notification in words: what, who, since when, how far past its limit, why, where to look."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from typing import Literal
 from monitor.alerting.data import with_limit
 from monitor.core.cube import facet_title
 from monitor.core.dates import name_moment
-from monitor.core.results import Record
+from monitor.core.results import Record, key_of_record
 from monitor.core.wording import counted, period, series
 
 _MOST_ALERTS = 10
@@ -28,10 +28,10 @@ class Message:
 
 
 def compose(
-    monitor: str, owner: str, news: Record, web_url: str | None, paged_as: str | None = None
+    monitor: str, owner: str, facts: Record, web_url: str | None, paged_as: str | None = None
 ) -> Message:
-    write = {"alerts": _alerts, "tickets": _tickets, "scans": _scans, "log": _log}[news["topic"]]
-    draft = write(monitor, news)
+    write = {"alerts": _alerts, "tickets": _tickets, "scans": _scans, "log": _log}[facts["topic"]]
+    draft = write(monitor, facts)
     links = [f"Runbook: {web_url}/runbook#{draft.section}"] if web_url and draft.section else []
     body = [
         *map(_inert, draft.paragraphs),
@@ -43,7 +43,7 @@ def compose(
         title,
         "\n\n".join(filter(None, body)),
         draft.level,
-        f"{paged_as or monitor} {news['topic']}",
+        f"{paged_as or monitor} {facts['topic']}",
     )
 
 
@@ -71,10 +71,12 @@ class _Draft:
     section: str = ""  # of the runbook
 
 
-def _alerts(monitor: str, news: Record) -> _Draft:
-    firing = sorted(news["firing"], key=lambda own: own["kind"] == "data")
-    resolved, others = news["resolved"], news["still_firing"]
+def _alerts(monitor: str, facts: Record) -> _Draft:
+    firing = sorted(facts["firing"], key=lambda own: own["kind"] == "data")
+    resolved, others = facts["resolved"], facts["still_firing"]
     paragraphs = [*_each(firing, "Firing"), *_each(resolved, "Resolved")]
+    if {*map(key_of_record, firing)} & {*map(key_of_record, resolved)}:
+        paragraphs.append("An alert that is listed twice resolved, and has fired again since.")
     paragraphs += [f"Still firing: {counted(others, 'earlier alert')}."] * bool(others)
     if not firing:
         title = f"resolved: {_subjects(resolved)}"
@@ -89,34 +91,34 @@ def _alerts(monitor: str, news: Record) -> _Draft:
     return _Draft(f"{_KINDS[kind]}: {_subjects(firing)}", paragraphs, level, look, _RUNBOOK[kind])
 
 
-def _tickets(monitor: str, news: Record) -> _Draft:
+def _tickets(monitor: str, facts: Record) -> _Draft:
     return _Draft(
-        f"past incident: {_subjects(news['tickets'])}",
-        ["It was over before it was found.", *_each(news["tickets"], "Fired")],
+        f"past incident: {_subjects(facts['tickets'])}",
+        ["It was over before it was found.", *_each(facts["tickets"], "Fired")],
         "warning",
         f"Look: biasmon alerts {monitor}\nClose it: biasmon ack {monitor} --note TEXT",
         "biasmonpastincident",
     )
 
 
-def _scans(monitor: str, news: Record) -> _Draft:
-    if not news["error"]:
+def _scans(monitor: str, facts: Record) -> _Draft:
+    if not facts["error"]:
         return _Draft("scans work again", ["A scan has succeeded, and caught up."], "success")
     said = (
-        f"{news['failures']} scans in a row have failed, since {_moment(news['since'])}. Until one "
+        f"{facts['failures']} scans in a row have failed, since {_moment(facts['since'])}. Until one "
         "succeeds, no alert of this monitor can start or end."
     )
     look = f"Look: biasmon check {monitor}"
-    return _Draft("scans keep failing", [said, news["error"]], "failure", look, "biasmonscanstale")
+    return _Draft("scans keep failing", [said, facts["error"]], "failure", look, "biasmonscanstale")
 
 
-def _log(monitor: str, news: Record) -> _Draft:
-    if not news["since"]:
+def _log(monitor: str, facts: Record) -> _Draft:
+    if not facts["since"]:
         return _Draft(
             "decisions are no longer overdue", [], "success", f"Look: biasmon status {monitor}"
         )
     said = (
-        f"A window with rows was due by {_moment(news['since'])}. If the model is still deciding, "
+        f"A window with rows was due by {_moment(facts['since'])}. If the model is still deciding, "
         "its decisions are not reaching the log that is monitored."
     )
     look = f"Look: biasmon status {monitor}"
@@ -129,7 +131,7 @@ def _each(alerts: list[Record], state: str) -> Iterator[str]:
     for own in alerts[:_MOST_ALERTS]:
         start, end = (datetime.fromisoformat(own[f"window_{edge}"]) for edge in ("start", "end"))
         when = (
-            f"since {name_moment(start)}"
+            f"since {name_moment(start)}. In that window"
             if state == "Firing"
             else f"in the window of {period(start, end)}"
         )

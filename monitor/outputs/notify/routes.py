@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,10 +24,7 @@ class Route:
     place: str
     written: str = field(repr=False)
     folder: Path
-
-    @property
-    def key(self) -> str:
-        return digest(masked(self.written))[:16]
+    key: str  # for the store: it names the route, and holds nothing of its password
 
     def service(self) -> Any:
         from apprise import Apprise, AppriseAsset  # slow to import
@@ -54,18 +52,17 @@ class Route:
         if not sent:
             status = re.search(r"error=(\d{3})\b", " ".join(own.message for own in sent.logs()))
             why = f"answered with status {status[1]}" if status else "can't be reached, or refused"
-            raise BiasmonError(
-                f"{self.place}: {service.service_name} {why}. Check the URL and the service, and "
-                "prove it with `biasmon notify-test`."
-            )
+            name = str(service.service_name).replace("JSON", "the webhook")
+            raise BiasmonError(f"{self.place}: {name} {why}. Check the URL and the service.")
 
 
 def routes_of(config: Config, owner: str) -> list[Route]:
-    written = dict.fromkeys(config.notify.get(owner, ()))
-    return [
-        Route(f"{config.path}: notify.{owner}[{at}]", own, config.path.parent)
-        for at, own in enumerate(written)
-    ]
+    routes, alike = [], Counter[str]()
+    for at, written in enumerate(dict.fromkeys(config.notify.get(owner, ()))):
+        alike[plain := masked(written)] += 1
+        place, key = f"{config.path}: notify.{owner}[{at}]", digest([plain, alike[plain]])[:16]
+        routes.append(Route(place, written, config.path.parent, key))
+    return routes
 
 
 def check_routes(config: Config, *, offline: bool) -> Iterator[CheckNote]:

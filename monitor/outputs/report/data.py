@@ -1,5 +1,6 @@
 """What a page is made from, before anything is suppressed."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -32,6 +33,7 @@ class Span:
     mature: bool
     revised: bool
     sizes: Cube  # as `suppression.sizes_of` leaves it
+    segments: frozenset[tuple[str, str]] = frozenset()  # with enough rows to name, and their values
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,9 @@ class ReportPeriod:
     mutes: Sequence[Mute]  # that were in force at some time of the period
     pruned: Sequence[str]  # sentences on what a prune has taken from the period
 
-    def points(self, groups: Sequence[str]) -> Iterable[Any]:
+    def points(self, groups: Sequence[str], codes: Sequence[str]) -> Iterable[Any]:
         """These groups' stored measurements."""
-        return self.stored.points(Selection(groups=groups, start=self.asked[0], end=self.asked[1]))
+        return self.stored.points(Selection(None, groups, codes, *self.asked))
 
 
 @dataclass(frozen=True)
@@ -97,9 +99,13 @@ def read_report_data(history: History, settings: Reporting, wanted: Selection) -
             left_out.append(span)
             continue
         searches += of_window(window, zone)
-        cube = _without_segments(spec, window.cube)
+        cube = _without_segments(spec, whole := window.cube)
         pools[window.mature] += cube
-        spans.append(replace(span, sizes=sizes_of(spec, cube, mature=window.mature)))
+        sizes, segments = (
+            sizes_of(spec, cube, mature=window.mature),
+            _segments(spec, whole, settings),
+        )
+        spans.append(replace(span, sizes=sizes, segments=segments))
         pairings.append(window.pairings)
     if not spans:
         raise _no_windows(scan.monitor, left_out)
@@ -145,6 +151,14 @@ def _last_position(history: History) -> int:
     return next((w.position for w in history.windows(Selection(), newest_first=True) if w.rows), 0)
 
 
+def _segments(spec: Spec, cube: Cube, settings: Reporting) -> frozenset[tuple[str, str]]:
+    rows, facet = Counter[tuple[str, str]](), next(iter(spec.facets), "")
+    for name in spec.segments:
+        for (_, value), counts in cube.margins.get((facet, name), {}).items():
+            rows[name, value or ""] += round(sum(counts))
+    return frozenset(own for own, n in rows.items() if own[1] and n >= settings.min_cell)
+
+
 def _without_segments(spec: Spec, cube: Cube) -> Cube:
     unused = set(spec.segments) - {spec.strata, UNDIVIDED}
     return replace(cube, margins={k: own for k, own in cube.margins.items() if k[1] not in unused})
@@ -171,7 +185,10 @@ def _events(
             earlier[event.key] = event
         elif not wanted.end or event.order <= last:
             within.append(event)
-    chosen = [event for event in earlier.values() if event.firing] + within
+    return with_sizes(history, [event for event in earlier.values() if event.firing] + within)
+
+
+def with_sizes(history: History, chosen: Sequence[PastEvent]) -> list[Event]:
     cited = {event.revision_id for event in chosen}
     sizes = {own: sizes_of(history.settings.spec, history.cube(own), mature=True) for own in cited}
     return [Event(**vars(event), sizes=sizes[event.revision_id]) for event in chosen]

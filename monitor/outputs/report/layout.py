@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from monitor.config.policy import Limit
@@ -26,8 +27,12 @@ class Context:
 
     data: ReportData
     shown: Disclosure
-    pooled: Sequence[Pooled]
-    plotter: Plotter
+    pooled: Sequence[Pooled] = ()
+
+    @cached_property
+    def plotter(self) -> Plotter:
+        """For use within `plotting`."""
+        return Plotter()
 
     @property
     def noun(self) -> str:

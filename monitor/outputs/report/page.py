@@ -1,14 +1,10 @@
 """The page of a monitor or of an audit: its sections in order, under their findings."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from typing import TYPE_CHECKING, get_args
 
 from monitor.analysis.discovery.results import DiscoveryResult
 from monitor.config.monitor import Reporting
@@ -32,6 +28,7 @@ from monitor.outputs.report.sections.metrics import metrics
 from monitor.outputs.report.sections.proxies import proxies
 from monitor.outputs.report.sections.scores import scores
 from monitor.outputs.report.sections.strata import strata
+from monitor.outputs.templates import environment
 from monitor.store.connection import Store
 from monitor.store.history import Selection
 
@@ -44,9 +41,6 @@ SECTIONS: tuple[Callable[[Context], PageSection | None], ...] = (
     *(causes, proxies, discovery, coverage, alerts, method),
 )
 _WITHOUT_FACETS = (discovery, coverage, alerts, method)
-
-# Controls, and the marks that would reverse the text after them.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def monitor_page(
@@ -101,8 +95,8 @@ def audit_page(
 
 def _render(data: ReportData) -> str:
     shown = disclose(data)
-    with plotting() as plotter:
-        context = Context(data, shown, pool(data, shown), plotter)
+    with plotting():
+        context = Context(data, shown, pool(data, shown))
         builders = SECTIONS if data.spec.facets else _WITHOUT_FACETS
         sections = [section for build in builders if (section := build(context))]
     return _page(heading(context), sections)
@@ -123,28 +117,14 @@ def _page(top: Mapping[str, object], sections: Sequence[PageSection]) -> str:
         for finding in section.findings
         if finding.level == level
     ]
-    files = FileSystemLoader(Path(__file__).with_name("templates"))
-    environment = Environment(
-        loader=files,
-        autoescape=True,
-        undefined=StrictUndefined,
-        finalize=_printable,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.tests |= {
+    templates = environment(Path(__file__).with_name("templates"))
+    templates.tests |= {
         "table": lambda block: isinstance(block, PageTable),
         "chart": lambda block: isinstance(block, Chart),
         "small_print": lambda block: isinstance(block, SmallPrint),
     }
-    template = environment.get_template("page.html")
+    template = templates.get_template("page.html")
     return template.render(heading=top, findings=findings, sections=sections)
-
-
-def _printable(value: Any) -> Any:
-    if isinstance(value, str) and not isinstance(value, Markup):
-        return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], value)
-    return value
 
 
 def heading(context: Context) -> dict[str, object]:

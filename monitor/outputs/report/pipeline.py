@@ -68,7 +68,7 @@ def pipeline_page(steps: Pipeline, name: str, min_cell: int) -> str:
             post_training(study, min_cell),
             distributions(steps, plotter, min_cell),
             flips(steps, min_cell),
-            proxy_section(steps, plotter, min_cell),
+            proxy_section(steps, min_cell),
             method(steps, min_cell),
         ]
     facts = {
@@ -366,7 +366,7 @@ def _bands(scores: Floats, min_cell: int) -> charts.Steps:
     return (np.diff(reached[cuts]) / np.diff(cuts) / len(scores)).tolist(), _EDGES[cuts].tolist()
 
 
-def proxy_section(steps: Pipeline, plotter: Plotter, min_cell: int) -> PageSection | None:
+def proxy_section(steps: Pipeline, min_cell: int) -> PageSection | None:
     data, settings = steps.data, Reporting(min_cell=min_cell)
     # The audit knows each facet as it was asked for, and the search by the table's spelling.
     asked = {field.column: name for name, field in data.plan.facets.items()}
@@ -376,7 +376,7 @@ def proxy_section(steps: Pipeline, plotter: Plotter, min_cell: int) -> PageSecti
         "", data.spec, data.policy, settings, data.references, cube, cube, 0, proxies=records
     )
     shown = disclose(page)
-    if (section := proxies(Context(page, shown, (), plotter))) is None:
+    if (section := proxies(Context(page, shown))) is None:
         return None
     flagged = {
         r["feature"] for r in records if r["proxy"] and not shown.suppresses(r["facet"], r["group"])

@@ -191,8 +191,8 @@ class EmbeddedSnapshot:
         # With no time at all, the log itself says why.
         return (self._spans and self._spans.first_time()) or self._log().first_time()
 
-    def earliest(self, most: int) -> list[tuple[datetime, int]]:
-        return self._log().earliest(most)
+    def earliest(self, most: int, before: datetime) -> list[tuple[datetime, int]]:
+        return self._log([(EARLIEST, before)]).earliest(most, before)
 
     def time_of_row(self, number: int) -> datetime | None:
         return self._log().time_of_row(number)

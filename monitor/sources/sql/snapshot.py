@@ -184,10 +184,14 @@ class SqlSnapshot:
     def verify_unchanged(self) -> None:
         """A transaction sees to that."""
 
-    def earliest(self, most: int) -> list[tuple[datetime, int]]:
+    def earliest(self, most: int, before: datetime) -> list[tuple[datetime, int]]:
         log = self._log.rows()
         times = sa.select(self._timeline.tick(log).label("moment"))
-        moment = times.where(self._timeline.believable(log)).subquery().c.moment
+        early = (
+            self._timeline.believable(log),
+            self._timeline.raw(log) < self._timeline.native(before),
+        )
+        moment = times.where(*early).subquery().c.moment
         query = sa.select(moment, sa.func.count()).group_by(moment).order_by(moment).limit(most)
         return [(self._timeline.instant(at), n) for at, n in self.connection.execute(query)]
 

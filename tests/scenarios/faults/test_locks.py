@@ -12,6 +12,7 @@ from tests.scan.running import daemon
 from tests.servers.process import wait_for
 
 HALF = {"a": (4, 5), "d": (2, 5)}
+NAMES = "SELECT *, note || g AS who FROM log"
 SELDOM = {"window": {"rows": 10}, "schedule": "52w"}
 
 
@@ -59,6 +60,9 @@ def test_a_stored_error_quotes_no_row(production):
     production.configure(source={"query": "SELECT * FROM log WHERE note::int > 0"})
     assert production.run("scan").status == 2
     assert "invalid text representation" in production.json("status")[0]["last_error"]
+    production.configure(facets={"g": {"column": "who", "reference": "a"}}, source={"query": NAMES})
+    assert '"Jane 123-45-6789d"' in production.run("scan", "--now", day(1)).err
+    assert 'is "a", but' in production.json("status")[0]["last_error"]
     assert "6789" not in repr(production.dump())
 
 

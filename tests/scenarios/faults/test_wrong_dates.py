@@ -76,6 +76,17 @@ def test_stray_rows_cost_nothing_and_are_named(project, dates, every, windows, n
     assert project.json("status")[0]["strays"] is None
 
 
+def test_a_stray_is_named_after_the_first_window_is_sealed_and_until_it_is_gone(production):
+    production.load(days(range(3), FAIR))
+    production.configure(window={"every": "1d", "revise_for": "0s"}, **DI)
+    production.scan(2)
+    production.database.execute("INSERT INTO log VALUES ('a', 1, -1, '1970-01-01Z')")
+    assert "1 stray row dated 1970-01-01," in production.scan(3)["strays"]
+    production.database.execute("DELETE FROM log WHERE id = -1")
+    production.scan(3)
+    assert production.json("status")[0]["strays"] is None
+
+
 def test_a_pause_in_a_real_log_makes_no_strays(files):
     files.load(days([-800, 0, 1], FAIR))
     files.configure(window={"every": "1w"}, **DI)

@@ -30,7 +30,7 @@ def test_a_message_says_what_who_since_when_how_far_why_and_where_to_look(files,
     assert (sent["title"], sent["type"], mail["Subject"]) == (FIRING, "failure", FIRING)
     for text in (sent["message"], mail.get_body().get_content()):
         for part in (
-            "Firing since 2024-01-04: DI for g = d against a is 0.333",  # 20% over 60%
+            "Firing since 2024-01-04. In that window: DI for g = d against a is 0.333",  # 20/60
             "below the limit of 0.8",
             'version = "v2"',
             "biasmon explain loans",
@@ -67,6 +67,16 @@ def test_a_route_added_later_and_a_new_owner_hear_of_what_is_firing(files, hook)
         files.configure(owner=owner, **DI)
         files.scan(1)
     assert [own["message"].split()[-1] for own in hook.taken] == ["risk", "fraud"]
+
+
+def test_an_alert_that_ends_and_starts_again_in_one_scan_is_news(files, hook):
+    files.load(pd.concat([days([0], BIASED), days(range(1, 6), FAIR), days([6], BIASED)]))
+    files.top = {"notify": {"risk": [f"{hook.url}?-token=one", f"{hook.url}?-token=other"]}}
+    files.configure(**DI)
+    files.scan(1)
+    files.scan(7)
+    assert hook.titles == [FIRING] * 4  # twice, on routes that differ only in their secret
+    assert all(own in hook.taken[2]["message"] for own in ("since 2024-01-07", "Resolved in"))
 
 
 def test_a_data_alert_quotes_its_limit_on_both_routes(files, hook):
@@ -139,10 +149,10 @@ def test_notify_test_proves_each_route_and_names_the_one_that_fails(files, hook)
     dead = f"json://127.0.0.1:{free_port()}/s3cret-token"
     files.top = {"notify": {"risk": "${file:secret}", "fraud": [dead, hook.url]}}
     files.configure()
-    assert "route 1 took the message" in files.ok("notify-test", "loans")
+    assert "notify.risk[0] took the message" in files.ok("notify-test", "loans")
     ran = files.run("notify-test")
     assert (ran.status, len(hook.taken), "s3cret" in ran.err) == (1, 3, False)
-    assert "notify.fraud[0]: JSON can't be reached" in ran.err
+    assert "notify.fraud[0]: the webhook can't be reached" in ran.err
     assert 'Did you mean "risk"?' in files.run("notify-test", "rsik").err
 
 

@@ -30,13 +30,44 @@ def test_a_failing_route_holds_up_no_other_and_later_gets_everything_in_order(fi
         files.scan(6)
         assert (hook.titles, sound.titles) == ([], [FIRING, RESOLVED])
         (status,) = files.json("status")
-        assert "notify.risk[0]: JSON answered with status 500" in status["notification_error"]
+        assert (
+            "notify.risk[0]: the webhook answered with status 500" in status["notification_error"]
+        )
         assert [status["notifications_waiting"]] == files.gauge("notifications_waiting") == [2]
         assert "s3cret" not in repr(files.dump())
         hook.status = 200
         wait_for(lambda: files.scan(6) and len(hook.taken) > 1, "the retry")
     assert hook.titles == sound.titles == [FIRING, RESOLVED]
     assert files.gauge("notifications_waiting") == [0]
+
+
+def test_what_waits_outlasts_a_typo_and_reaches_a_new_owner_once(files, hook):
+    files.load(decisions(BIASED))
+    hook.status, files.top = 500, {"notify": {"risk": hook.url}}
+    files.configure(**DI)
+    files.scan(1)
+    hook.status, files.top = 200, {"notify": {"rsik": hook.url}}
+    files.configure(**DI)
+    error = 'No route leads to "risk"'
+    wait_for(lambda: files.scan(1) and error in files.json("status")[0]["notification_error"], "it")
+    files.configure(owner="rsik", **DI)
+    files.scan(1)
+    assert (hook.titles, files.gauge("notifications_waiting")) == ([FIRING], [0])
+
+
+def test_nothing_is_sent_that_could_not_be_recorded(production, hook):
+    production.load(decisions(BIASED))
+    hook.status, production.top = 500, {"notify": {"risk": hook.url}}
+    production.configure(**DI)
+    production.scan(1)
+    hook.status, role = 200, f"reader_{production.database.name}"
+    production.database.execute(
+        f"UPDATE biasmon_outbox SET next_try = now(); CREATE ROLE {role}; "
+        f"GRANT SELECT ON ALL TABLES IN SCHEMA public TO {role}"
+    )
+    production.store += f"?options=-crole%3D{role}"
+    production.write(production.monitor(**DI))
+    assert ("permission denied" in production.run("scan").err, hook.taken) == (True, [])
 
 
 def test_an_event_and_its_message_are_written_together_or_not_at_all(production, hook):

@@ -118,3 +118,14 @@ def test_a_mute_hides_neither_another_group_nor_a_real_end(route):
     route.settle('ALERTS{alertname="BiasmonMuted", monitor="boats"}')
     route.show("boats", "alert_muted")
     assert route.nth("boats", 2) == [(BREACH, "black", "resolved")]
+
+
+def test_a_rename_sends_the_alert_under_its_new_name_and_resolves_nothing(route):
+    route.show("old", "alert_firing")
+    route.nth("old", 1)
+    route.show(
+        "new", "alert_firing", more=[("monitor_renamed_info", {"monitor": "old", "to": "new"})]
+    )
+    assert route.nth("new", 1) == [(BREACH, "black", "firing")]
+    route.settle(f'absent(ALERTS{{alertname="{BREACH}", monitor="old"}})')
+    assert route.sent("old") == [[(BREACH, "black", "firing")]]

@@ -5,7 +5,7 @@ import yaml
 
 from monitor.config import load_config
 from monitor.core.errors import InputError
-from monitor.scan.news import note_failure
+from monitor.scan.failures import note_failure
 from monitor.scan.run import scan_monitor
 from monitor.store.connection import Store
 from tests.cases import quick_on

@@ -59,6 +59,10 @@ def tell(folder):
     project.ok("restate", "loans", "--now", day(4, 2).isoformat())
     period = ("--from", "2024-01-02", "--to", "2024-01-03")
     project.ok("baseline", "loans", *period, "--by", "risk", "--reason", "The typical day.")
+    project.ok("mute", "counted", "--for", "1d", "--by", "risk", "--reason", "Known.")
+    project.ok("unmute", "counted", "--by", "risk")
+    project.ok("rename", "counted", "other", "--by", "risk")
+    project.ok("rename", "other", "counted", "--by", "risk")
 
 
 def freeze():
@@ -67,14 +71,16 @@ def freeze():
         os.environ["BIASMON_STORE_URL"] = f"sqlite:///{name}/store.sqlite"
         tell(Path(name))
         with closing(sqlite3.connect(f"{name}/store.sqlite")) as connection:
-            (target / "sqlite.sql").write_text("\n".join(connection.iterdump()) + "\n")
+            (target / "sqlite.sql").write_text(
+                "\n".join(connection.iterdump()).replace(f"{name}/", "") + "\n"
+            )
     with tempfile.TemporaryDirectory() as name, Postgres() as server:
         url = os.environ["BIASMON_STORE_URL"] = server.create_database().url
         tell(Path(name))
         options = ["--no-owner", "--no-privileges", "--inserts", url]
         dump = subprocess.check_output([postgres_program("pg_dump"), *options], text=True)
         kept = [line for line in dump.splitlines() if line and not line.startswith(("--", "\\"))]
-        (target / "postgres.sql").write_text("\n".join(kept) + "\n")
+        (target / "postgres.sql").write_text("\n".join(kept).replace(f"{name}/", "") + "\n")
 
 
 if __name__ == "__main__":

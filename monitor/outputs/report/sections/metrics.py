@@ -266,7 +266,8 @@ def read_trends(context: Context, past: ReportPeriod, wanted: Collection[Key]) -
     length = past.spans[-1].position - first + 1
     references = {f: reference_of(parts, data.references) or "" for f, parts in facets.items()}
     points: dict[Key, Floats] = {}
-    for position, facet, group, code, *figures in past.points(sorted({k[1] for k in wanted})):
+    groups, codes = ({key[part] for key in wanted} for part in (1, 2))
+    for position, facet, group, code, *figures in past.points([*groups], [*codes]):
         key, span = (facet, group, code), spans.get(position)
         if key not in wanted or span is None:
             continue

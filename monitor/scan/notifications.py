@@ -1,21 +1,17 @@
 """What a monitor's owner has yet to be told, put in the outbox by the transaction that finds it.
 
-News is the difference between how things stand and what was last told. So a backfill tells only
-what is still firing, and what a mute held back is told when the mute ends, if it is still true.
+A notification is the difference between how things stand and what was last told. So a backfill
+tells only what is still firing, and what a mute held back is told when it ends, if still true.
 """
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from monitor.config import BrokenMonitor, Config, Monitor
-from monitor.core.errors import BiasmonError, describe
-from monitor.core.results import AlertKey, Record
-from monitor.store.connection import Store
+from monitor.core.results import AlertKey, Record, key_of_record
 from monitor.store.mutes import is_muted
 from monitor.store.transaction import Transaction
 
@@ -29,7 +25,7 @@ _TOLD_OF_AN_ALERT = (
 @dataclass
 class _Told:
     owner: str
-    firing: list[list[str]] = field(default_factory=list)  # the alerts' keys
+    firing: list[int] = field(default_factory=list)  # the events that raised them
     tickets: list[int] = field(default_factory=list)
     failing: bool = False
     no_data: bool = False
@@ -39,32 +35,14 @@ def tell_owner(transaction: Transaction, last_success: datetime | None = None) -
     """`last_success` is that of the scan before this one, if this is a scan that succeeded."""
     row = transaction.noted()
     told = _Told(**json.loads(row.told)) if row.told else _Told(row.owner)
-    told = told if told.owner == row.owner else _Told(row.owner)
-    for news in (*_about_health(row, told, last_success), *_about_alerts(transaction, told)):
-        transaction.outbox.add(news)
+    if told.owner != row.owner:  # who is told how things stand, and not how they came to
+        told = _Told(row.owner)
+        for waiting in transaction.outbox.waiting():
+            transaction.outbox.close(waiting)
+    for facts in (*_about_health(row, told, last_success), *_about_alerts(transaction, told)):
+        transaction.outbox.add(facts)
     if (document := json.dumps(asdict(told))) != row.told:
         transaction.update_monitor(told=document)
-
-
-def note_failure(
-    config: Config, store: Store, entry: Monitor | BrokenMonitor, error: BaseException
-) -> None:
-    """Store why a scan failed, if the store can be written and no other scan is at work."""
-    with suppress(BiasmonError), store.writing(entry.name, wait=False) as transaction:
-        row, now = transaction.noted(), datetime.now(UTC)
-        if row is None and isinstance(entry, BrokenMonitor):
-            return
-        owner = entry.owner if isinstance(entry, Monitor) else row.owner
-        transaction.note_monitor(
-            owner,
-            row.timezone if isinstance(entry, BrokenMonitor) else entry.zone.key,
-            last_error=describe(error).replace("\0", ""),
-            last_error_at=now,
-            failing_since=(row and row.failing_since) or now,
-            failures=((row and row.failures) or 0) + 1,
-        )
-        if config.notify.get(owner):
-            tell_owner(transaction)
 
 
 def _about_health(row: Any, told: _Told, last_success: datetime | None) -> Iterator[Record]:
@@ -83,30 +61,32 @@ def _about_health(row: Any, told: _Told, last_success: datetime | None) -> Itera
 
 
 def _about_alerts(transaction: Transaction, told: _Told) -> Iterator[Record]:
-    name = transaction.monitor
+    name, order = transaction.monitor, dict[AlertKey, list[Record]]()
     records, mutes = transaction.view.alerts([name]), transaction.view.mutes([name])
-    last = {_key(record): record for record in records}
-    known = {AlertKey(*key) for key in told.firing}
-    held = {key for key in last if is_muted(mutes, name, key)}
-    firing = {key for key, record in last.items() if record["active"]}
-    started, ended = firing - known - held, known - firing - held
-    told.firing = sorted(map(list, (known | started) - ended))
+    for record in records:
+        order.setdefault(key_of_record(record), []).append(record)
+    started, ended, known = [], [], []
+    for key, events in order.items():
+        at = next((at for at, own in enumerate(events) if own["id"] in told.firing), None)
+        if is_muted(mutes, name, key) or (at is not None and events[at]["active"]):
+            known += [] if at is None else [events[at]]
+            continue
+        if at is not None:
+            ended += [own for own in events[at:] if own["state"] == "resolved"][-1:]
+        started += [own for own in events[-1:] if own["active"]]
+    told.firing = [own["id"] for own in (*known, *started)]
     if started or ended:
         yield {
             "topic": "alerts",
-            "firing": [_brief(own) for key, own in last.items() if key in started],
-            "resolved": [_brief(own) for key, own in last.items() if key in ended],
-            "still_firing": len(known - ended),
+            "firing": [*map(_brief, started)],
+            "resolved": [*map(_brief, ended)],
+            "still_firing": len(known),
         }
     tickets = [own for own in records if own["ticket"]]
     new = [own for own in tickets if not own["muted"] and own["id"] not in told.tickets]
     told.tickets = [own["id"] for own in tickets if own in new or own["id"] in told.tickets]
     if new:
         yield {"topic": "tickets", "tickets": [*map(_brief, new)]}
-
-
-def _key(record: Record) -> AlertKey:
-    return AlertKey(*(record[part] or "" for part in AlertKey._fields))
 
 
 def _brief(record: Record) -> Record:
