@@ -49,7 +49,7 @@ def test_a_fault_is_explained_and_spares_the_store_and_the_other_monitor(
     production.load(days(range(3), ROWS))
     production.configure()
     production.scan(1)
-    before = production.dump()
+    before = all_but_the_error(production)
     status, message, keys = faults(production)[fault]
     production.write(production.monitor(**keys))
     for command in (["check"], ["scan", "--now", day(2)]):
@@ -57,10 +57,17 @@ def test_a_fault_is_explained_and_spares_the_store_and_the_other_monitor(
         assert (ran.status, ran.err.count("\n")) == (status, 1)
         assert message in ran.err
         assert not any(secret in ran.err + ran.out for secret in ("hunter2", postgres.password))
-    assert production.dump() == before
+    assert all_but_the_error(production) == before
+    assert not any(secret in repr(production.dump()) for secret in ("hunter2", postgres.password))
     production.write(production.monitor(**keys), production.monitor(name="cards"))
     assert production.run("scan", "--now", day(3)).status == status
     assert len(production.results(monitor="cards", metric="DI", group="d")) == 3
+
+
+def all_but_the_error(project):
+    columns = "{last_error, last_error_at, failing_since, failures}"
+    row = "SELECT to_jsonb(own) - %s::text[] FROM biasmon_monitor own"
+    return project.dump() | {"monitor": project.database.execute(row, [columns])}
 
 
 def test_an_unreachable_store_is_a_failure(files):

@@ -105,8 +105,8 @@ def _scans(monitor: str, facts: Record) -> _Draft:
     if not facts["error"]:
         return _Draft("scans work again", ["A scan has succeeded, and caught up."], "success")
     said = (
-        f"{facts['failures']} scans in a row have failed, since {_moment(facts['since'])}. Until one "
-        "succeeds, no alert of this monitor can start or end."
+        f"{facts['failures']} scans in a row have failed, since {_moment(facts['since'])}. Until "
+        "one succeeds, no alert of this monitor can start or end."
     )
     look = f"Look: biasmon check {monitor}"
     return _Draft("scans keep failing", [said, facts["error"]], "failure", look, "biasmonscanstale")

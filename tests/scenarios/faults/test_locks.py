@@ -61,7 +61,7 @@ def test_a_stored_error_quotes_no_row(production):
     assert production.run("scan").status == 2
     assert "invalid text representation" in production.json("status")[0]["last_error"]
     production.configure(facets={"g": {"column": "who", "reference": "a"}}, source={"query": NAMES})
-    assert '"Jane 123-45-6789d"' in production.run("scan", "--now", day(1)).err
+    assert '"jane 123-45-6789d"' in production.run("scan", "--now", day(1)).err
     assert 'is "a", but' in production.json("status")[0]["last_error"]
     assert "6789" not in repr(production.dump())
 
