@@ -1,0 +1,126 @@
+"""A monitor's page: each group over time, what can't be judged, and the CSV of the same."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from monitor.core import wording
+from monitor.core.errors import InputError
+from monitor.core.results import Record
+from monitor.metrics.catalogue import split_code
+from monitor.outputs.report import events
+from monitor.outputs.report.data import Event
+from monitor.outputs.report.layout import Context, limit_words, metric_title
+from monitor.outputs.report.pooling import ordered_codes
+from monitor.outputs.report.sections.coverage import coverage
+from monitor.outputs.report.suppression import rests_on_few
+from monitor.outputs.web.trends import charts, period_of, releases, shown_groups
+from monitor.store.history import Selection
+from monitor.store.reading import ReadModel
+
+_CHARTS_A_PAGE, _MOST_EVENTS = 12, 50
+_FIGURES = ("value", "low", "high", "p_value", "n_group", "n_reference", "detail")
+
+
+def monitor_view(
+    context: Context, checks: Sequence[Any], facet: str | None, code: str | None, part: int
+) -> Record:
+    """`checks` are the present ones, and so none for a view of the past."""
+    data, past, spec = context.data, period_of(context), context.data.spec
+    last = {event.key: event for event in past.events}
+    firing = [event for event in last.values() if event.firing]
+    codes = ordered_codes(data)
+    first = next((own.key for own in firing if own.key.metric in codes), None)
+    facet = _chosen("facet", facet or (first and first.facet), [*spec.all_facets])
+    code = _chosen("metric", code or (first and first.metric), codes)
+    loud = {own.key.group for own in firing if own.key.facet == facet}
+    groups = sorted(shown_groups(context, facet, code), key=lambda g: g not in loud) if facet and code else []
+    shown = groups[(part - 1) * _CHARTS_A_PAGE :][:_CHARTS_A_PAGE]
+    covered = coverage(context)
+    return {
+        "period": wording.period(past.spans[0].start, past.spans[-1].end),
+        "zone": past.stored.zone.key,
+        "facets": {name: spec.title(name) for name in spec.all_facets},
+        "metrics": {own: metric_title(spec, own) for own in codes},
+        "facet": facet,
+        "metric": code,
+        "about": code and about(context, code),
+        "charts": charts(context, facet, shown, code) if facet and code else [],
+        "firing_groups": {own.key.group for own in firing if (own.key.facet, own.key.metric) == (facet, code)},
+        "parts": -(-len(groups) // _CHARTS_A_PAGE),
+        "releases": list(releases(context)),
+        "firing": [_entry(context, event, firing) for event in firing],
+        "events": [_entry(context, event, firing) for event in past.events[::-1][:_MOST_EVENTS]],
+        "earlier_events": max(len(past.events) - _MOST_EVENTS, 0),
+        "coverage": covered.content,
+        "cautions": covered.findings,
+        "suppressed": {f: n for f in spec.all_facets if (n := _suppressed(context, f))},
+        "min_cell": context.shown.min_cell,
+        "too_small": list(_too_small(context, checks)),
+    }
+
+
+def about(context: Context, code: str) -> str:
+    metric, drift = split_code(code)[0], context.data.policy.drift
+    worse = {"low": " Lower is worse for the group.", "high": " Higher is worse for the group."}
+    said = f"{metric.parity} is parity.{worse.get(metric.adverse, '') * (context.data.spec.type_of(code) == 'binary')}"
+    if limit := context.data.limits.get(code):
+        said += f" Your limit is {limit_words(limit)}."
+    if drift and code in drift.tolerance:
+        said += f" It may drift by {drift.tolerance[code]:f}."
+    return said
+
+
+def shown_results(view: ReadModel, context: Context, wanted: Selection) -> Iterator[Record]:
+    """The records of `results` for the groups that are charted, without figures on too few."""
+    past, name, min_cell = period_of(context), context.data.name, context.shown.min_cell
+    sizes = {(span.start, span.end): span.sizes for span in reversed(past.spans)}
+    codes = wanted.metrics or ordered_codes(context.data)
+    groups = {f: set(shown_groups(context, f, "DI")) for f in context.data.spec.all_facets}
+    for record in view.results(name, replace(wanted, metrics=codes), past.stored.as_of):
+        facet, group = record["facet"], record["group"]
+        own = sizes.get((record["window_start"], record["window_end"]))
+        if own is None or group not in groups.get(facet, ()):
+            continue
+        # A detail may give each stratum's counts, which the report suppresses one by one.
+        record["detail"] = None
+        if rests_on_few(own, facet, (group, record["reference"]), record["metric"], min_cell):
+            record |= dict.fromkeys(_FIGURES) | {"reason": "suppressed: it rests on too few people"}
+        yield record
+
+
+def _chosen(what: str, name: str | None, known: Sequence[str]) -> str | None:
+    if name and name not in known:
+        raise InputError(f"This monitor has no {what} {wording.quoted(name)}. It has {wording.listed(known, most=40)}.")
+    return name or next(iter(known), None)
+
+
+def _entry(context: Context, event: Event, firing: Sequence[Event]) -> Record:
+    return {
+        "id": event.id,
+        "state": "firing" if event in firing else "fired" if event.firing else "resolved",
+        "headline": events.headline(context, event),
+        "window": wording.period(event.start, event.end),
+        "since": event.start,
+        "noted_by": wording.series(dict.fromkeys(by for _, by, _ in event.notes)),
+    }
+
+
+def _suppressed(context: Context, facet: str) -> int:
+    return sum(context.shown.suppresses(facet, own) for own in context.shown.labels.get(facet, ()))
+
+
+def _too_small(context: Context, checks: Sequence[Any]) -> Iterator[tuple[str, str, str]]:
+    """Checks with nothing to judge, or that would miss a breach as large as the limit's own room."""
+    for own in checks:
+        if own.kind != "limit" or own.state == "firing":
+            continue
+        if own.group_name not in shown_groups(context, own.facet, own.metric):
+            continue
+        parity, gap = split_code(own.metric)[0].parity, own.detectable_gap
+        room = min(abs(b - parity) for b in (own.limit_low, own.limit_high) if b is not None)
+        who = f"{context.data.spec.title(own.facet)} = {own.group_name}"
+        if own.state == "blind":
+            yield who, own.metric, "There is nothing to judge it on."
+        elif gap and gap > room:
+            yield who, own.metric, f"It must be {wording.number(gap)} past its limit to page within 28 windows."
