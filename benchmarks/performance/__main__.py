@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.performance.backfill import backfill
+from benchmarks.performance.console import console
 from benchmarks.performance.files import files
 from benchmarks.performance.fleet import fleet
 from benchmarks.performance.history import history
@@ -20,7 +21,7 @@ from tests.servers.postgres import Postgres
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.performance", description=__doc__)
     names = "backfill files history fleet inferred person startup windows coverage"
-    names += " neighbours memory kills"
+    names += " neighbours memory kills console"
     parser.add_argument("--only", choices=names.split(), action="append")
     parser.add_argument("--before", type=Path, help="an older checkout, to compare with")
     parser.add_argument("--rows", type=int, default=5_000_000, help="in the backfill and the files")
@@ -42,6 +43,7 @@ def main() -> int:
             "neighbours": neighbours(server, folder, options.repeats),
             "memory": memory(server, folder),
             "kills": kills(server, folder),
+            "console": console(server, folder, options.repeats),
         }
         for part in options.only or parts:
             for figure in parts[part]:

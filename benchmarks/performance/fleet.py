@@ -17,7 +17,7 @@ from tests.servers.database import Database
 from tests.servers.postgres import Postgres
 from tests.servers.process import free_port, running, wait_for
 
-_MONITORS, _DAYS, _ROWS_A_DAY = 200, 365, 2_000
+MONITORS, DAYS, _ROWS_A_DAY = 200, 365, 2_000
 _ID_STEP = 1_000_000
 
 # As Airflow's DAG processor does it: with Airflow imported already, and nothing of biasmon.
@@ -31,28 +31,32 @@ print(time.perf_counter() - started, sum(name.startswith("biasmon_") for name in
 
 
 def fleet(server: Postgres, folder: Path) -> Iterator[Figure]:
-    workload = Workload(server.create_database(), _DAYS * _ROWS_A_DAY, _DAYS).load()
+    workload = year_of_decisions(server)
     store, monitors = (
         server.create_database(),
-        [workload.monitor(f"m{n}") for n in range(_MONITORS)],
+        [workload.monitor(f"m{n}") for n in range(MONITORS)],
     )
     config = write_config(folder / "fleet.yml", store, monitors)
     cost_of(BIASMON, "migrate", "-c", config)
     empty = _megabytes(store)
-    cost_of(BIASMON, "scan", "-c", config, "-m", "m0", "--now", workload.after(_DAYS))
+    cost_of(BIASMON, "scan", "-c", config, "-m", "m0", "--now", workload.after(DAYS))
     yield Figure("Store for a monitor-year, with indexes", _megabytes(store) - empty, "MB")
-    _copy_first_monitor(store)
+    copy_first_monitor(store)
     first, *later = _scrapes(config, folder)
-    yield Figure(f"First scrape of {_MONITORS} monitors", first, "s", at_most=1)
+    yield Figure(f"First scrape of {MONITORS} monitors", first, "s", at_most=1)
     yield Figure("Later scrapes", median(later), "s", at_most=1)
     yield Figure("Parsing the DAG file", median(_parse(config, folder) for _ in range(5)), "s", 2)
+
+
+def year_of_decisions(server: Postgres) -> Workload:
+    return Workload(server.create_database(), DAYS * _ROWS_A_DAY, DAYS).load()
 
 
 def _megabytes(store: Database) -> float:
     return float(store.execute("SELECT pg_database_size(current_database())")[0][0] / 2**20)
 
 
-def _copy_first_monitor(store: Database) -> None:
+def copy_first_monitor(store: Database) -> None:
     """Every row of its history, under each other name. Scanning them all would take an hour."""
     for table in schema.metadata.sorted_tables:
         if table is schema.definition:
@@ -67,7 +71,7 @@ def _copy_first_monitor(store: Database) -> None:
         store.execute(
             "SET session_replication_role = replica; "  # no need to check each key again
             f"INSERT INTO {table.name} ({names}) SELECT {', '.join(columns)} "
-            f"FROM generate_series(1, {_MONITORS - 1}) AS copy, {table.name}"
+            f"FROM generate_series(1, {MONITORS - 1}) AS copy, {table.name}"
         )
     store.execute("VACUUM ANALYZE")
 
@@ -81,7 +85,7 @@ def _scrapes(config: Path, folder: Path) -> list[float]:
             page = urlopen(f"http://127.0.0.1:{port}/metrics").read()
             seconds.append(time.perf_counter() - started)
     # 14 groups against their references, by the 23 metrics that these columns allow.
-    if page.count(b"\nbiasmon_metric_value{") != _MONITORS * 14 * 23:
+    if page.count(b"\nbiasmon_metric_value{") != MONITORS * 14 * 23:
         raise RuntimeError("The page lacks some series.")
     return seconds
 
@@ -90,6 +94,6 @@ def _parse(config: Path, folder: Path) -> float:
     env = os.environ | {"BIASMON_CONFIG": str(config), "AIRFLOW_HOME": str(folder / "airflow")}
     argv = [sys.executable, "-c", _PARSE, str(shipped("dags") / "biasmon_dags.py")]
     seconds, dags = subprocess.check_output(argv, env=env, text=True).splitlines()[-1].split()
-    if int(dags) != _MONITORS:
+    if int(dags) != MONITORS:
         raise RuntimeError(f"The file gave {dags} DAGs.")
     return float(seconds)

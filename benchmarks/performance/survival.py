@@ -66,7 +66,7 @@ def neighbours(server: Postgres, folder: Path, repeats: int) -> Iterator[Figure]
 def _first_round(server: Postgres, folder: Path, monitors: list[dict[str, Any]]) -> float:
     config = write_config(folder / "neighbours.yml", server.create_database(), monitors)
     cost_of(BIASMON, "migrate", "-c", config)
-    with _daemon(config) as (_, events):
+    with daemon(config) as (_, events):
         times = [
             next(own for own in events if own["event"] == name)
             for name in ("serving", *["scan"] * _HEALTHY)
@@ -85,7 +85,7 @@ def memory(server: Postgres, folder: Path) -> Iterator[Figure]:
     )
     cost_of(BIASMON, "migrate", "-c", config)
     sizes = []
-    with _daemon(config) as (process, events):
+    with daemon(config) as (process, events):
         for cycle in range(1, _CYCLES + 1):
             next(own for own in events if own["event"] == "scan")
             sizes.append(process.memory_info().rss / 2**20)
@@ -100,7 +100,7 @@ def memory(server: Postgres, folder: Path) -> Iterator[Figure]:
 
 
 @contextmanager
-def _daemon(config: Path) -> Iterator[tuple[psutil.Process, Iterator[dict[str, Any]]]]:
+def daemon(config: Path) -> Iterator[tuple[psutil.Process, Iterator[dict[str, Any]]]]:
     argv = [BIASMON, "run", "-c", str(config), "--port", "0"]
     env = os.environ | {"BIASMON_LOG_FORMAT": "json"}
     with subprocess.Popen(argv, stderr=subprocess.PIPE, env=env) as process:

@@ -9,7 +9,7 @@ import yaml
 
 from tests.servers.database import Database
 
-START = datetime(2026, 1, 1, tzinfo=UTC)
+START = datetime(2021, 1, 1, tzinfo=UTC)
 
 _TABLES = """
 SELECT setseed(0.5);

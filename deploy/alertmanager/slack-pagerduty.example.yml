@@ -35,7 +35,7 @@ receivers:
           resolved: '{{ template "biasmon.details" .Alerts.Resolved }}'
         links:
           - text: Dashboard
-            href: '{{ .CommonAnnotations.dashboard_url }}'
+            href: '{{ template "biasmon.dashboard_url" . }}'
           - text: Runbook
             href: '{{ template "biasmon.runbook_url" . }}'
 
@@ -44,7 +44,7 @@ receivers:
       - api_url_file: /run/secrets/credit-risk-slack-url
         send_resolved: true
         title: '{{ template "biasmon.slack.title" . }}'
-        title_link: '{{ .CommonAnnotations.dashboard_url }}'
+        title_link: '{{ template "biasmon.dashboard_url" . }}'
         text: '{{ template "biasmon.slack.text" . }}'
         fallback: '{{ template "biasmon.slack.fallback" . }}'
         fields:

@@ -92,7 +92,12 @@ groups:
             {{- with query (printf "biasmon:last_known{gauge='alert_limit_low', %s}" $of) }}; the lower limit is {{ first . | value | printf "%.4g" }}{{ end }}
             {{- with query (printf "biasmon:last_known{gauge='alert_limit_high', %s}" $of) }}; the upper limit is {{ first . | value | printf "%.4g" }}{{ end }}.
             {{- with query (printf "biasmon:last_known{gauge='alert_pooled_value', %s}" $of) }} Over recent windows together the value is {{ first . | value | printf "%.3f" }}.{{ end }}
-          dashboard_url: &monitor_page '{{ or $externalLabels.biasmon_grafana_url "http://localhost:3000" }}/d/biasmon-monitor?var-monitor={{ urlquery $labels.monitor }}'
+          dashboard_url: &monitor_page |-
+            {{ with $externalLabels.biasmon_console_url -}}
+              {{ . }}/monitors/{{ urlquery $labels.monitor }}/alert?kind={{ $labels.kind }}&facet={{ urlquery $labels.facet }}&group={{ urlquery $labels.group }}&metric={{ urlquery $labels.metric }}
+            {{- else -}}
+              {{ or $externalLabels.biasmon_grafana_url "http://localhost:3000" }}/d/biasmon-monitor?var-monitor={{ urlquery $labels.monitor }}
+            {{- end }}
           runbook_url: '{{ or $externalLabels.biasmon_runbook_url "http://localhost:9712/runbook" }}#biasmonlimitbreached'
 
       - alert: BiasmonDrift
@@ -266,7 +271,7 @@ groups:
             Messages to {{ $labels.owner }} under `notify` are not being delivered
             {{- with query (printf "ALERTS_FOR_STATE{alertname='BiasmonNotificationsStuck', owner=%+q}" $labels.owner) }}, since {{ (first . | value | toTime).Format "2006-01-02 15:04 UTC" }}{{ end }}. Monitors with messages waiting: {{ $value }}.
           description: They are kept and tried again. Until then, their owner may not know of an alert.
-          dashboard_url: &fleet_page '{{ or $externalLabels.biasmon_grafana_url "http://localhost:3000" }}/d/biasmon-fleet'
+          dashboard_url: &fleet_page '{{ with $externalLabels.biasmon_console_url }}{{ . }}/{{ else }}{{ or $externalLabels.biasmon_grafana_url "http://localhost:3000" }}/d/biasmon-fleet{{ end }}'
           runbook_url: '{{ or $externalLabels.biasmon_runbook_url "http://localhost:9712/runbook" }}#biasmonnotificationsstuck'
 
       # The second term is for an exporter that is down or stale while no other covers its monitors.

@@ -33,6 +33,10 @@ def check(
     config = load_config(config_path)
     notes: list[tuple[str | None, CheckNote]] = [(None, check_store(config, offline=offline))]
     notes += [(None, note) for note in check_routes(config, offline=offline)]
+    if config.web.users:
+        from monitor.outputs.web.access import check_tokens
+
+        notes += [(None, note) for note in check_tokens(config, offline=offline)]
     for entry in config.select(monitor):
         if offline:
             notes += [(entry.name, note) for note in check_offline(entry)]

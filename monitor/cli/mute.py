@@ -1,6 +1,5 @@
 """`biasmon mute` and `biasmon unmute`: holding back notifications for a time."""
 
-from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
@@ -16,7 +15,6 @@ from monitor.cli.options import (
 )
 from monitor.cli.output import emit
 from monitor.core.errors import InputError
-from monitor.core.wording import quoted
 
 
 def mute(
@@ -34,7 +32,6 @@ def mute(
     style: Formatting = Format.TABLE,
 ) -> None:
     """Hold back a monitor's notifications until a set time. Its alerts still start and end."""
-    from monitor.core.dates import parse_duration, split_period
     from monitor.scan import muting
     from monitor.store.mutes import MUTE_FIELDS
 
@@ -42,14 +39,8 @@ def mute(
     chosen = config.monitor(options.one_of(monitor, config.names))
     if not until:
         raise InputError("A mute needs an end. Add --until 2027-01-31, or --for 7d.")
-    try:
-        end = split_period(until) and datetime.now(UTC) + parse_duration(until)
-    except ValueError as fix:
-        raise InputError(f"--for is {quoted(until)}. {fix}") from None
-    end = end or options.moment(until, "--until", chosen.zone)
-    assert end is not None
     scope, author = options.scope(facet, group, metric), options.signature(by, reason, "--reason")
-    record = muting.mute(chosen, store, scope, until=end, by=author, reason=reason)
+    record = muting.mute(chosen, store, scope, until=until, by=author, reason=reason)
     emit([record], MUTE_FIELDS, style, lambda records: map(cells.mute, records))
 
 

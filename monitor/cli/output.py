@@ -1,6 +1,5 @@
 """Data to stdout, in the format asked for; failures to stderr."""
 
-import csv
 import json
 import logging
 import os
@@ -8,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.console import Console, RenderableType
@@ -18,6 +17,7 @@ from monitor.cli.options import Format
 from monitor.core.errors import BiasmonError, describe_crash
 from monitor.core.logs import log
 from monitor.core.results import Record
+from monitor.outputs.records import as_json, write_csv
 
 if TYPE_CHECKING:
     from monitor.store.history import History, Selection
@@ -69,13 +69,11 @@ def emit(
     if style is Format.JSON:
         separator = "[\n"
         for record in records:
-            sys.stdout.write(separator + _json(record, ensure_ascii=True))
+            sys.stdout.write(separator + as_json(record, ensure_ascii=True))
             separator = ",\n"
         print("[]" if separator == "[\n" else "\n]")
     elif style is Format.CSV:
-        writer = csv.writer(sys.stdout)
-        writer.writerow(fields)
-        writer.writerows([_cell(record[name]) for name in fields] for record in records)
+        write_csv(sys.stdout, records, fields)
     else:
         show(tables(list(records)))
 
@@ -110,17 +108,3 @@ def _width_for(table: Table, width: int) -> int:
     for column, size in zip(table.columns, sizes, strict=True):
         column.width = size
     return max(width, sum(sizes) + gaps)
-
-
-def _json(value: Any, *, ensure_ascii: bool = False) -> str:
-    return json.dumps(value, default=datetime.isoformat, allow_nan=False, ensure_ascii=ensure_ascii)
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, datetime):
-        return value.isoformat()
-    if isinstance(value, bool | dict | list):
-        return _json(value)
-    # A spreadsheet would run these as formulas.
-    risky = isinstance(value, str) and re.match(r"[=+@\t\r-]", value)
-    return f"'{value}" if risky and not re.fullmatch(r"-\d+(\.\d+)?", value) else value

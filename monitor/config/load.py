@@ -138,6 +138,7 @@ class WatchedConfig:
         self._config = _load(self._files)
         self.readable = True  # the main file; an included one that isn't is listed as broken
         self._outdated = False
+        self.quiet = False  # for a second process that watches the same files
 
     def reload(self) -> None:
         """Have the files read again, changed or not. A signal handler may call this."""
@@ -149,8 +150,10 @@ class WatchedConfig:
                 self._outdated = False
                 try:
                     self._config, self.readable = _load(self._files), True
-                    log("config_reloaded", monitors=len(self._config.monitors))
+                    if not self.quiet:
+                        log("config_reloaded", monitors=len(self._config.monitors))
                 except InputError as error:
                     self.readable = False
-                    log("config_unreadable", level=logging.ERROR, error=error)
+                    if not self.quiet:
+                        log("config_unreadable", level=logging.ERROR, error=error)
             return self._config

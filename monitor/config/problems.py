@@ -80,7 +80,11 @@ def _sentence(detail: ErrorDetails, model: type[BaseModel], place_of: Place) -> 
         return f"{place} is not a known key. {hint}The keys here are {listed(keys, most=20)}."
     fix = cause or _FIXES.get(detail["type"], "").format(**context)
     fix = fix or detail["msg"].replace("Input", "It").replace("String", "It") + "."
-    secret = bool(inside) and (inside[-1] in _SECRET_KEYS or inside[0] == "notify")
+    secret = bool(inside) and (
+        inside[-1] in _SECRET_KEYS
+        or inside[0] == "notify"
+        or ("users" in inside[:2] and inside[-1] != "role")
+    )
     return f"{place} is {_shown(detail['input'], secret)}. {fix}"
 
 

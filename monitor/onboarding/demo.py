@@ -6,7 +6,8 @@ fair by construction; the second takes points off the scores of Black applicants
 
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -27,7 +28,7 @@ _PENALTY = 0.55  # standard deviations of creditworthiness
 SCHEMA = "biasmon_demo"
 URL_VARIABLE = "BIASMON_DEMO_URL"
 REPORT = "report.html"
-_MARK = "Written by `biasmon demo`, which replaces it on each run. The data is synthetic."
+MARK = "Written by `biasmon demo`, which replaces it on each run. The data is synthetic."
 _STORE_FILES = ("biasmon.sqlite", "biasmon.sqlite-wal", "biasmon.sqlite-shm")
 
 _CONFIG = """\
@@ -116,31 +117,35 @@ def lending_tables(end: datetime) -> dict[str, pd.DataFrame]:
 
 def set_up(config: Path, tables: Mapping[str, pd.DataFrame], url: str | None) -> None:
     """Write the configuration and the data, replacing an earlier demo's and nothing else."""
-    folder = config.parent
-    try:
-        files = [] if url else [*_STORE_FILES, *(f"{name}.parquet" for name in tables)]
-        _claim(config, [*files, REPORT])
+    with replacing(
+        config, [REPORT, *(f"{name}.parquet" for name in tables if not url)], store=not url
+    ):
         if url:
             _load(url, tables)
         config.write_text(_config_text(list(tables), url), encoding="utf-8")
-        for name in () if url else _STORE_FILES:
-            (folder / name).unlink(missing_ok=True)
         for name, frame in () if url else tables.items():
-            frame.to_parquet(folder / f"{name}.parquet", index=False)
+            frame.to_parquet(config.with_name(f"{name}.parquet"), index=False)
+
+
+@contextmanager
+def replacing(config: Path, files: list[str], *, store: bool = True) -> Iterator[None]:
+    """For writing these beside `config`, unless they are someone else's. It drops the `store`."""
+    folder, stale = config.parent, _STORE_FILES if store else ()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        ours = config.is_file() and MARK.encode() in config.read_bytes()
+        if not ours and any((folder / name).exists() for name in (config.name, *files, *stale)):
+            raise InputError(
+                f"{folder} holds files that the demo didn't write. Choose an empty folder with "
+                "--dir."
+            )
+        for name in stale:
+            (folder / name).unlink(missing_ok=True)
+        yield
     except OSError as error:
         raise InputError(
             f"Can't write the demo in {folder}: {error.strerror}. Choose another folder with --dir."
         ) from None
-
-
-def _claim(config: Path, files: list[str]) -> None:
-    folder = config.parent
-    folder.mkdir(parents=True, exist_ok=True)
-    ours = config.is_file() and _MARK.encode() in config.read_bytes()
-    if not ours and any((folder / name).exists() for name in (config.name, *files)):
-        raise InputError(
-            f"{folder} holds files that the demo didn't write. Choose an empty folder with --dir."
-        )
 
 
 def _config_text(names: list[str], url: str | None) -> str:
@@ -153,7 +158,7 @@ def _config_text(names: list[str], url: str | None) -> str:
         }
     else:
         where, head = {name: f"path: {name}.parquet" for name in names}, {"store": "", "url": ""}
-    return _CONFIG.format(mark=_MARK, maturity=OUTCOME_DAYS, **head, **where)
+    return _CONFIG.format(mark=MARK, maturity=OUTCOME_DAYS, **head, **where)
 
 
 def _load(url_text: str, tables: Mapping[str, pd.DataFrame]) -> None:
@@ -177,11 +182,11 @@ def _load(url_text: str, tables: Mapping[str, pd.DataFrame]) -> None:
 def _replace_schema(connection: sa.Connection) -> None:
     comment = "SELECT obj_description(oid, 'pg_namespace') FROM pg_namespace WHERE nspname = :name"
     found = connection.execute(sa.text(comment), {"name": SCHEMA}).first()
-    if found and found[0] != _MARK:
+    if found and found[0] != MARK:
         raise InputError(
             f"The database has a schema {SCHEMA} that the demo didn't create. Rename it, or give "
             "--url another database."
         )
     connection.execute(sa.schema.DropSchema(SCHEMA, cascade=True, if_exists=True))
     connection.execute(sa.schema.CreateSchema(SCHEMA))
-    connection.execute(sa.text(f"COMMENT ON SCHEMA {SCHEMA} IS :mark"), {"mark": _MARK})
+    connection.execute(sa.text(f"COMMENT ON SCHEMA {SCHEMA} IS :mark"), {"mark": MARK})

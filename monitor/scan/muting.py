@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from monitor.alerting.data import DATA_ALERTS
 from monitor.config import Monitor
+from monitor.core.dates import parse_duration, parse_moment, split_period
 from monitor.core.errors import InputError, LockedError
 from monitor.core.results import Record
 from monitor.core.wording import listed, quoted, suggestion
@@ -21,22 +22,33 @@ def mute(
     store: Store,
     scope: Mapping[str, str | None],
     *,
-    until: datetime,
+    until: str,
     by: str,
     reason: str,
 ) -> Record:
-    """`scope` has a facet, a group and a metric, of which None stands for all."""
+    """`scope` has a facet, a group and a metric, of which None stands for all.
+
+    `until` is a duration, or a time in the monitor's zone.
+    """
     now = datetime.now(UTC)
-    if not now < until <= now + LONGEST_MUTE:
+    try:
+        end = (
+            now + parse_duration(until)
+            if split_period(until)
+            else monitor.instant(parse_moment(until))
+        )
+    except ValueError as fix:
+        raise InputError(f"The mute's end is {quoted(until)}. {fix}") from None
+    if not now < end <= now + LONGEST_MUTE:
         raise InputError(
-            f"The mute would end on {until.astimezone(monitor.zone):%Y-%m-%d %H:%M %Z}. Give an "
+            f"The mute would end on {end.astimezone(monitor.zone):%Y-%m-%d %H:%M %Z}. Give an "
             f"end that is in the future, and at most {LONGEST_MUTE.days} days away."
         )
     with store.noting(monitor.name) as transaction:
         scope = _as_stored(transaction, monitor, scope)
         if transaction.noted() is None:
             transaction.note_monitor(monitor.owner, monitor.zone.key)
-        transaction.add_mute(**scope, at=now, until=until, by=by, reason=reason)
+        transaction.add_mute(**scope, at=now, until=end, by=by, reason=reason)
         return transaction.view.mutes([monitor.name], now)[-1].record(monitor.zone)
 
 
@@ -88,7 +100,9 @@ def _as_stored(
     groups = [
         own.group_name for own in (*sizes, *checks) if own.group_name and facet in (None, own.facet)
     ]
-    metrics = [*(code for _, code in monitor.judged), *DATA_ALERTS]
+    # A ticket may be of a check that is no longer configured.
+    tickets = [own.metric for own in transaction.view.tickets() if own.monitor == monitor.name]
+    metrics = [*(code for _, code in monitor.judged), *DATA_ALERTS, *tickets]
     return {
         "facet": facet,
         "group": _one_of(monitor, "group", scope["group"], groups) if groups else scope["group"],

@@ -32,11 +32,12 @@ from monitor.store.upkeep import refuse_former_name
 
 LATEST_FORMAT = VERSIONS[-1]
 LOCK_WAIT_SECONDS = 900  # for another scan of the same monitor
-_TABLE_LOCK_WAIT = "60s"
 
 
 class Store:
     """A Postgres database or a SQLite file. Nothing connects until a transaction starts."""
+
+    table_lock_wait = "60s"
 
     def __init__(self, config: Config) -> None:
         text, place = config.store_url(), f"{config.path}: store"
@@ -232,7 +233,7 @@ class Store:
             "tcp_keepalives_idle": "60",
             "tcp_keepalives_interval": "10",
             "tcp_keepalives_count": "6",
-            "lock_timeout": _TABLE_LOCK_WAIT,
+            "lock_timeout": self.table_lock_wait,
         }
         if self._schema:
             settings["search_path"] = sa.func.quote_ident(self._schema)

@@ -5,7 +5,7 @@ Only tables that no scan rewrites are read, so the same time gives the same answ
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -66,6 +66,7 @@ class Selection:
     all_revisions: bool = False
     all_series: bool = False
     latest: bool = False  # only the newest window with rows, and the newest mature one
+    part: slice | None = field(default=None, hash=False)  # of the measurements, in their order
 
 
 @dataclass(frozen=True)
@@ -213,6 +214,7 @@ class History:
             .where(*filters)
             .order_by(series.c.id, window.c.position, judgement.c.id, measurement.c.ordinal)
         )
+        query = query.slice(wanted.part.start, wanted.part.stop) if wanted.part else query
         yield from self.connection.execute(query.execution_options(yield_per=5_000))
 
     def points(self, wanted: Selection) -> Iterator[Any]:
@@ -226,6 +228,13 @@ class History:
             .where(measurement.c.metric.in_(wanted.metrics))
         )
         yield from self.connection.execute(query.execution_options(yield_per=5_000))
+
+    def end_of_window(self, wanted: Selection, *, back: int = 0, ahead: int = 0) -> datetime | None:
+        """That of the window so many before the last of those wanted, or after the first."""
+        order = window.c.position if ahead else window.c.position.desc()
+        query = self._judgements(wanted).with_only_columns(window.c.window_end).order_by(order)
+        end: datetime | None = self.connection.scalar(query.offset(back + ahead).limit(1))
+        return end
 
     def windows(self, wanted: Selection, *, newest_first: bool = False) -> Iterator[PastWindow]:
         columns = (

@@ -1,6 +1,7 @@
 """The read model: how commands, gauges and reports read the store, in one consistent view."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -180,11 +181,16 @@ class ReadModel:
     def status(self, config: Config, names: list[str] | None, now: datetime) -> list[Record]:
         stored, windows = self.monitors, self._window_counts()
         records, waiting, mutes = {}, self.waiting(), self.mutes(config.names, now)
-        for entry in config.select(names):
-            letters = waiting.get(entry.name)
+        entries = config.select(names)
+        checks_of, sizes_of = defaultdict(list), defaultdict(list)
+        for own in self.checks([entry.name for entry in entries]):
+            checks_of[own.monitor].append(_check(own))
+        for own in self.latest_sizes([entry.name for entry in entries]):
+            sizes_of[own.name].append(own)
+        for entry in entries:
+            unsent = waiting.get(entry.name)
             row, error = stored.get(entry.name), getattr(entry, "error", None)
-            checks = [_check(own) for own in self.checks([entry.name])]
-            sizes = self.latest_sizes([entry.name])
+            checks, sizes = checks_of[entry.name], sizes_of[entry.name]
             record: Record = dict.fromkeys(STATUS_FIELDS) | {
                 "monitor": entry.name,
                 "owner": getattr(entry, "owner", row and row.owner),
@@ -199,8 +205,8 @@ class ReadModel:
                 "mutes": [
                     m.record(self.zones[m.monitor]) for m in mutes if m.monitor == entry.name
                 ],
-                "notifications_waiting": letters.n if letters else 0,
-                "notification_error": letters and letters.error,
+                "notifications_waiting": unsent.n if unsent else 0,
+                "notification_error": unsent and unsent.error,
                 "warm_up": min(
                     (c["warm_up"] for c in checks if c["warm_up"] is not None), default=None
                 ),
@@ -269,9 +275,20 @@ class ReadModel:
         query = query.where(group_size.c.judgement_id == monitor.c.latest_judgement_id)
         return self.connection.execute(query.order_by(monitor.c.name, group_size.c.ordinal)).all()
 
-    def checks(self, monitors: Sequence[str]) -> Sequence[Any]:
-        query = sa.select(standing).where(standing.c.monitor.in_(monitors))
+    def checks(self, monitors: Sequence[str], **equal: str) -> Sequence[Any]:
+        query = sa.select(standing).where(standing.c.monitor.in_(monitors)).filter_by(**equal)
         return self.connection.execute(query.order_by(standing.c.monitor, standing.c.ordinal)).all()
+
+    def check_tallies(self, monitors: Sequence[str]) -> Sequence[Any]:
+        """By monitor, kind and state, the number `n` of checks and their least `warm_up`."""
+        by = standing.c["monitor", "kind", "state"]
+        figures = sa.func.count().label("n"), sa.func.min(standing.c.warm_up).label("warm_up")
+        query = sa.select(*by, *figures).where(standing.c.monitor.in_(monitors)).group_by(*by)
+        return self.connection.execute(query).all()
+
+    def monitor_of_event(self, event_id: int) -> str | None:
+        name: str | None = self.connection.scalar(sa.select(event.c.monitor).filter_by(id=event_id))
+        return name
 
     def firing(self, monitors: Sequence[str]) -> list[Any]:
         """The event that raised each alert that is firing."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
+from urllib.parse import quote
 
 from monitor.alerting.data import with_limit
 from monitor.core.cube import facet_title
@@ -12,8 +13,10 @@ from monitor.core.dates import name_moment
 from monitor.core.results import Record, key_of_record
 from monitor.core.wording import counted, period, series
 
+Level = Literal["failure", "warning", "info", "success"]
+
 _MOST_ALERTS = 10
-_RUNBOOK = {"limit": "biasmonlimitbreached", "drift": "biasmondrift", "data": "biasmondatacheck"}
+RUNBOOK = {"limit": "biasmonlimitbreached", "drift": "biasmondrift", "data": "biasmondatacheck"}
 _KINDS = {"limit": "limit breached", "drift": "drift", "data": "data check failed"}
 # A word joiner after these keeps a chat service from reading a mention or a link in a group's name.
 _MARKUP = re.compile(r"<(?=[^\s=\d])|@(?=\w)|\](?=\()")
@@ -23,7 +26,7 @@ _MARKUP = re.compile(r"<(?=[^\s=\d])|@(?=\w)|\](?=\()")
 class Message:
     title: str
     body: str
-    level: Literal["failure", "warning", "info", "success"]  # success: nothing is left to do
+    level: Level  # success: nothing is left to do
     incident: str  # the same in every message about one matter
 
 
@@ -32,10 +35,12 @@ def compose(
 ) -> Message:
     write = {"alerts": _alerts, "tickets": _tickets, "scans": _scans, "log": _log}[facts["topic"]]
     draft = write(monitor, facts)
-    links = [f"Runbook: {web_url}/runbook#{draft.section}"] if web_url and draft.section else []
+    page = f"alerts/{draft.alert}" if draft.alert else f"monitors/{quote(monitor)}"
+    links = [f"Open: {web_url}/{page}"] if web_url else []
+    links += [f"Runbook: {web_url}/runbook#{draft.section}"] if web_url and draft.section else []
     body = [
         *map(_inert, draft.paragraphs),
-        "\n".join([_inert(draft.look), *links]),
+        "\n".join(filter(None, [*links, _inert(draft.look)])),
         f"Owner: {owner}",
     ]
     title = _inert(f"{monitor}: {draft.title}")
@@ -66,9 +71,10 @@ def store_outage(error: str | None) -> Message:
 class _Draft:
     title: str
     paragraphs: list[str]
-    level: Literal["failure", "warning", "info", "success"]
+    level: Level
     look: str = ""
     section: str = ""  # of the runbook
+    alert: int | None = None  # whose page it links to, in place of the monitor's
 
 
 def _alerts(monitor: str, facts: Record) -> _Draft:
@@ -80,15 +86,14 @@ def _alerts(monitor: str, facts: Record) -> _Draft:
     paragraphs += [f"Still firing: {counted(others, 'earlier alert')}."] * bool(others)
     if not firing:
         title = f"resolved: {_subjects(resolved)}"
-        return _Draft(
-            title, paragraphs, "info" if others else "success", f"Look: biasmon alerts {monitor}"
-        )
+        look, first = f"Look: biasmon alerts {monitor}", resolved[0]["id"]
+        return _Draft(title, paragraphs, "info" if others else "success", look, alert=first)
     kind = firing[0]["kind"]
-    look = f"Look: biasmon alerts {monitor} --firing" + f"\nWhy: biasmon explain {monitor}" * (
-        kind != "data"
-    )
-    level: Literal["warning", "failure"] = "warning" if kind == "data" else "failure"
-    return _Draft(f"{_KINDS[kind]}: {_subjects(firing)}", paragraphs, level, look, _RUNBOOK[kind])
+    look = f"Look: biasmon alerts {monitor} --firing"
+    look += f"\nWhy: biasmon explain {monitor}" * (kind != "data")
+    level: Level = "warning" if kind == "data" else "failure"
+    title = f"{_KINDS[kind]}: {_subjects(firing)}"
+    return _Draft(title, paragraphs, level, look, RUNBOOK[kind], firing[0]["id"])
 
 
 def _tickets(monitor: str, facts: Record) -> _Draft:
@@ -98,6 +103,7 @@ def _tickets(monitor: str, facts: Record) -> _Draft:
         "warning",
         f"Look: biasmon alerts {monitor}\nClose it: biasmon ack {monitor} --note TEXT",
         "biasmonpastincident",
+        facts["tickets"][0]["id"],
     )
 
 

@@ -19,12 +19,14 @@ from monitor.config.document import expand
 from monitor.config.web import Proxy
 from monitor.core.errors import InputError
 from monitor.core.logs import log
+from monitor.onboarding.note import CheckNote
 from monitor.outputs.web.site import Here, Site
 
 _WRONG_TOKENS = RateLimitItemPerMinute(10)  # from one address
+_SHORTEST_TOKEN = 16
 NOT_SET_UP = (
-    "The console and the API are off, as biasmon listens beyond loopback and nobody may sign in. To "
-    "turn them on, add web.users with a token for each person, or web.proxy, to monitors.yml."
+    "The console and the API are off, as biasmon listens beyond loopback and nobody may sign in. "
+    "To turn them on, add web.users with a token for each person, or web.proxy, to monitors.yml."
 )
 
 
@@ -91,7 +93,28 @@ def sign_in(request: Request, site: Site, token: str) -> None:
     request.session["user"] = [name, dict(_marks(site))[name]]
 
 
-def token_of(config: Config, name: str) -> str:
+def check_tokens(config: Config, *, offline: bool) -> Iterator[CheckNote]:
+    holders: dict[str, str] = {}
+    for name in config.web.users:
+        place = f"web.users.{name}.token"
+        try:
+            token = _token_of(config, name)
+        except InputError as error:
+            yield from () if offline else [CheckNote.of("web", error)]
+            continue
+        if len(token) < _SHORTEST_TOKEN:
+            fix = "Make one with `openssl rand -hex 24`."
+            yield CheckNote(
+                "warning", "web", f"{place} is under {_SHORTEST_TOKEN} characters. {fix}"
+            )
+        if (first := holders.setdefault(token, name)) != name:
+            said = (
+                f"{place} is also that of {first}, who would get the credit. Give each their own."
+            )
+            yield CheckNote("warning", "web", said)
+
+
+def _token_of(config: Config, name: str) -> str:
     place = f"{config.path}: web.users.{name}.token"
     return expand(config.web.users[name].token, place, config.path.parent).strip()
 
@@ -101,7 +124,7 @@ def _marks(site: Site) -> Iterator[tuple[str, str]]:
     config = site.config
     for name in config.web.users:
         with suppress(InputError):
-            if token := token_of(config, name):
+            if token := _token_of(config, name):
                 yield name, _mark(site, token)
 
 

@@ -8,9 +8,11 @@ from monitor.analysis.explain.sentences import segment_words
 from monitor.core import wording
 from monitor.core.dates import name_moment
 from monitor.core.results import Record
+from monitor.metrics.catalogue import needs_outcomes
 from monitor.outputs.report import events
 from monitor.outputs.report.data import Event
 from monitor.outputs.report.layout import Context, metric_title
+from monitor.outputs.report.pooling import ordered_codes
 from monitor.outputs.web import runbook
 from monitor.outputs.web.monitor_view import about
 from monitor.outputs.web.trends import GroupChart, charts, period_of, releases, shown_groups
@@ -23,7 +25,8 @@ def alert_view(context: Context, event: Event, incident: list[Event], root: str)
     chart = None
     if kind != "data" and not hidden and group in shown_groups(context, facet, code):
         (chart,) = charts(context, facet, [group], code)
-    why = event.explanation and events.cause(context, event, event.explanation)
+    why = events.cause(context, event, event.explanation) if event.explanation else None
+    told = why.sentences if why else []
     key = event.key._replace(group="" if hidden else group)
     return {
         "id": event.id,
@@ -36,10 +39,13 @@ def alert_view(context: Context, event: Event, incident: list[Event], root: str)
         "figures": chart and _figures(event, chart),
         "sureness": _sureness(context, event),
         "cause": plain_cause(context, event),
+        "rates_moved": next((own for own in told if own.startswith("The group's")), ""),
         "why": why,
         "chart": chart,
         "metric": chart and metric_title(context.data.spec, code),
         "about": chart and about(context, code),
+        "provisional": needs_outcomes(code),
+        "linked_metric": code if code in ordered_codes(context.data) else "",
         "releases": list(releases(context)),
         "steps": runbook.steps(context.data.name, key, f"{event.start:%Y-%m-%d}", root),
         "history": sorted(_history(context, incident), key=lambda own: own[0], reverse=True),
@@ -48,7 +54,9 @@ def alert_view(context: Context, event: Event, incident: list[Event], root: str)
 
 def plain_cause(context: Context, event: Event) -> str:
     if event.key.kind == "data":
-        return "The data changed, which can hide a disparity or invent one. The steps below say how."
+        return (
+            "The data changed, which can hide a disparity or invent one. The steps below say how."
+        )
     if not (explanation := event.explanation):
         return "biasmon can't split this metric by segment, or had nothing earlier to compare."
     told = events.cause(context, event, explanation).sentences
@@ -56,12 +64,11 @@ def plain_cause(context: Context, event: Event) -> str:
     if not lead or not events.leading_cause(context, event):
         return next((own for own in told if own.startswith("Nothing stands out")), told[-1])
     where = segment_words(lead["dimension"], lead["segment"])
-    rates = next((own for own in told if own.startswith("The group's")), "")
     if abs(lead["mix"]) > abs(lead["rate"]) and not lead["new"]:
-        return f"Different people are applying, most of all under {where}. {rates}"
+        return f"Different people are applying, most of all under {where}."
     share = (lead["rate"] + lead["mix"] * lead["new"]) / (explanation["change"] or 1)
     how_much = "All" if share > 0.9 else "Most" if share > 0.5 else "The largest part"
-    return f"{how_much} of the change is under {where}{', which is new' * lead['new']}. {rates}"
+    return f"{how_much} of the change is under {where}{', which is new' * lead['new']}."
 
 
 def _ending(event: Event, incident: list[Event]) -> Event | None:
@@ -81,7 +88,7 @@ def _sureness(context: Context, event: Event) -> str:
         return "The change is far beyond how this log usually swings."
     a_year = context.data.policy.false_alarms_per_year
     often = f"once in {1 / a_year:,.0f} years" if a_year <= 0.5 else f"{a_year:g} times a year"
-    return f"The evidence adds up over windows. By chance, this monitor would page at most {often}."
+    return f"Strong evidence. Chance alone would page at most {often}."
 
 
 def _history(context: Context, incident: list[Event]) -> Iterator[tuple[datetime, str, str]]:
@@ -91,7 +98,7 @@ def _history(context: Context, incident: list[Event]) -> Iterator[tuple[datetime
         verb = "Fired" if event.firing else "Resolved"
         reason = "" if event.firing or event.limit is not None else event.message
         window = wording.period(event.start, event.end)
-        yield event.recorded_at, f"{verb} in the window of {window}", reason
+        yield event.recorded_at, f"{verb} for {window}", reason
         for at, by, note in events.notes(context, event):
             yield at, f"Acknowledged by {by}", note
     for mute in past.stored.mutes():

@@ -151,7 +151,9 @@ def mute(site: Here, who: Responder, name: str, body: NewMute) -> Response:
     """Hold back notifications under your name, as `biasmon mute` does."""
     scope = body.model_dump(include={"facet", "group", "metric"})
     signed = {"until": body.until, "by": who.name, "reason": body.reason}
-    return _json(muting.mute(site.configured(name), site.store, scope, **signed), HTTPStatus.CREATED)
+    return _json(
+        muting.mute(site.configured(name), site.store, scope, **signed), HTTPStatus.CREATED
+    )
 
 
 @router.delete("/monitors/{name}/mutes/{id}", responses={200: {"model": MUTE}})

@@ -4,15 +4,13 @@ import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from http import HTTPStatus
-from importlib.util import find_spec
 from pathlib import Path
-from urllib.parse import urlencode
 
 import secure
 from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse, RedirectResponse
+from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
 from secure.middleware import SecureASGIMiddleware
 from starlette.exceptions import HTTPException
 from starlette.middleware.sessions import SessionMiddleware
@@ -26,7 +24,7 @@ from monitor.core.logs import log
 from monitor.outputs.prometheus.collector import StoreCollector
 from monitor.outputs.web import api, console, runbook
 from monitor.outputs.web.access import NOT_SET_UP
-from monitor.outputs.web.pages import page, root_of
+from monitor.outputs.web.pages import page, plotly_script
 from monitor.outputs.web.site import LONGEST_BODY, LONGEST_QUERY, Site
 from monitor.store.connection import Store
 
@@ -100,10 +98,7 @@ def _open_routes(collector: StoreCollector) -> APIRouter:
 
     @router.get("/static/plotly.js")
     async def plotly() -> Response:
-        """Only this file of the package is used, so it is never imported."""
-        package = find_spec("plotly")
-        script = Path(package and package.origin or "").with_name("package_data") / "plotly.min.js"
-        return FileResponse(script, headers={"Cache-Control": "max-age=86400"})
+        return FileResponse(plotly_script(), headers={"Cache-Control": "max-age=86400"})
 
     return router
 
@@ -143,10 +138,10 @@ async def _failed(request: Request, error: Exception) -> Response:
     if path.startswith("/api/"):
         return JSONResponse({"error": message, "status": status}, status, headers)
     if status == HTTPStatus.UNAUTHORIZED and request.app.state.site.config.web.users:
-        back = f"{path[1:]}?{query}".rstrip("?") if request.method == "GET" else ""
-        # Nothing that was typed after the ? is sent on, unless it is one of the console's own keys.
-        back = back if console.is_own_query(request) else path[1:]
-        return RedirectResponse(f"{root_of(request)}sign-in?{urlencode({'next': back})}", 303)
+        # Nothing that was typed after the ? is repeated, unless it is the console's own.
+        back = f"{path[1:]}?{query}".rstrip("?") if console.is_own_query(request) else path[1:]
+        back = back if request.method == "GET" else ""
+        return page(request, "sign_in.html", status, headers, next=back, problem=None)
     title = HTTPStatus(status).phrase
     return page(request, "failed.html", status, headers, title=title, message=message)
 
@@ -154,9 +149,15 @@ async def _failed(request: Request, error: Exception) -> Response:
 def _explained(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
     if isinstance(error, HTTPException):
         unknown = error.status_code == HTTPStatus.NOT_FOUND and error.detail == "Not Found"
-        return error.status_code, "Nothing is at this address." if unknown else error.detail, error.headers
+        return (
+            error.status_code,
+            "Nothing is at this address." if unknown else error.detail,
+            error.headers,
+        )
     if isinstance(error, RequestValidationError):
-        said = (f"{'.'.join(map(str, e['loc'][1:])) or 'body'}: {e['msg']}." for e in error.errors())
+        said = (
+            f"{'.'.join(map(str, e['loc'][1:])) or 'body'}: {e['msg']}." for e in error.errors()
+        )
         return HTTPStatus.BAD_REQUEST, " ".join(said), None
     if isinstance(error, InputError):
         return HTTPStatus.BAD_REQUEST, str(error), None

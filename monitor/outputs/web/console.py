@@ -9,16 +9,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
 from typing import Annotated
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from monitor.core.errors import InputError
-from monitor.core.results import AlertKey, Record
+from monitor.core.results import AlertKey, Record, key_of_record
 from monitor.core.wording import scope_words
 from monitor.outputs.records import write_csv
 from monitor.outputs.report import events
+from monitor.outputs.report.data import with_sizes
 from monitor.outputs.report.layout import Context
 from monitor.outputs.web import access
 from monitor.outputs.web.access import Responder, Viewer
@@ -29,7 +30,7 @@ from monitor.outputs.web.monitor_view import monitor_view, shown_results
 from monitor.outputs.web.pages import Posted, page, root_of
 from monitor.outputs.web.shapes import says_something
 from monitor.outputs.web.site import Here, Site, moment, monitor_of_event, period
-from monitor.outputs.web.trends import period_of, read_period, report_settings, within_reach
+from monitor.outputs.web.trends import read_period, report_settings, within_reach
 from monitor.scan import muting
 from monitor.scan.review import acknowledge
 from monitor.store.history import History, Selection
@@ -37,7 +38,19 @@ from monitor.store.reading import RESULT_FIELDS, ReadModel
 
 router = APIRouter(include_in_schema=False)
 
-_OWN_KEYS = {"q", "owner", "state", "facet", "group", "metric", "kind", "from", "to", "as_of", "part"}
+_OWN_KEYS = {
+    "q",
+    "owner",
+    "state",
+    "facet",
+    "group",
+    "metric",
+    "kind",
+    "from",
+    "to",
+    "as_of",
+    "part",
+}
 _WINDOWS_AFTER_AN_ALERT = 30
 _ONE_REPORT_AT_A_TIME = threading.Lock()  # Matplotlib's styles are global
 
@@ -56,7 +69,8 @@ def fleet_page(
     found = [
         own
         for own in every
-        if owner in ("", own.owner) and all(w in f"{own.name} {own.owner}".casefold() for w in words)
+        if owner in ("", own.owner)
+        and all(w in f"{own.name} {own.owner}".casefold() for w in words)
     ]
     return page(
         request,
@@ -121,7 +135,9 @@ def monitor_page(request: Request, site: Here, who: Viewer, name: str, asked: As
         }
     status = HTTPStatus.BAD_REQUEST if problem and any(asked.query.values()) else HTTPStatus.OK
     content |= {"who": who, "name": name, "state": state, "states": STATES, "row": row}
-    return page(request, "monitor.html", status, **content, asked=asked, shown=shown, problem=problem)
+    return page(
+        request, "monitor.html", status, **content, asked=asked, shown=shown, problem=problem
+    )
 
 
 @router.get("/monitors/{name}/results.csv")
@@ -149,7 +165,9 @@ def report(site: Here, who: Viewer, name: str, asked: Asked) -> Response:
         raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, said, {"Retry-After": "5"})
     try:
         settings, then = report_settings(site.config, name), history.as_of
-        text = monitor_page(site.store, name, settings, start=wanted.start, end=wanted.end, as_of=then)
+        text = monitor_page(
+            site.store, name, settings, start=wanted.start, end=wanted.end, as_of=then
+        )
     finally:
         _ONE_REPORT_AT_A_TIME.release()
     return _download(text, "text/html", f"{name}-report.html")
@@ -170,7 +188,7 @@ def find_alert(
     with site.store.reading() as view:
         site.require_known(view, name)
         raised = [own for own in view.alerts([name]) if own["state"] == "firing"]
-    ids = [own["id"] for own in raised if _key(own) == (kind, facet, group, metric)]
+    ids = [own["id"] for own in raised if key_of_record(own) == (kind, facet, group, metric)]
     return _go(request, f"alerts/{ids[-1]}" if ids else f"monitors/{quote(name)}")
 
 
@@ -182,9 +200,15 @@ def alert_page(request: Request, site: Here, who: Viewer, id: Id, done: str = ""
         history = view.require_history(name)
         end = None
         if not record["active"]:  # an old one is shown among the windows of its own time
-            end = history.end_of_window(Selection(start=record["window_end"]), ahead=_WINDOWS_AFTER_AN_ALERT)
-        context = read_period(history, report_settings(site.config, name), within_reach(history, None, end))
-        incident = events.with_sizes(history, [own for own in history.events() if own.key == _key(record)])
+            end = history.end_of_window(
+                Selection(start=record["window_end"]), ahead=_WINDOWS_AFTER_AN_ALERT
+            )
+        context = read_period(
+            history, report_settings(site.config, name), within_reach(history, None, end)
+        )
+        incident = with_sizes(
+            history, [own for own in history.events() if own.key == key_of_record(record)]
+        )
         event = next(own for own in incident if own.id == record["id"])
         shown = alert_view(context, event, incident, root_of(request))
         mutes = _mutes(view, name, context, event.key)
@@ -227,10 +251,9 @@ def lift(request: Request, site: Here, who: Responder, name: str, id: Id, form: 
 
 
 @router.get("/sign-in")
-def sign_in_page(request: Request, site: Here, next: str = "") -> Response:
-    if not site.config.web.users:
-        return _go(request, next)
-    return page(request, "sign_in.html", next=next, problem=None)
+def after_a_refusal(request: Request) -> Response:
+    """Any page shows the form to someone who is not signed in."""
+    return _go(request, "")
 
 
 @router.post("/sign-in")
@@ -247,18 +270,14 @@ def sign_in(request: Request, site: Here, form: Posted) -> Response:
 @router.post("/sign-out")
 def sign_out(request: Request, form: Posted) -> Response:
     request.session.clear()
-    return _go(request, "sign-in")
-
-
-def _key(record: Record) -> AlertKey:
-    return AlertKey(*(record[part] or "" for part in AlertKey._fields))
+    return _go(request, "")
 
 
 def _raising(view: ReadModel, name: str, event_id: int) -> Record:
     """The event itself or, if it resolved an alert, the one that had raised it."""
     records = view.alerts([name])
     at = next(at for at, own in enumerate(records) if own["id"] == event_id)
-    same = (own for own in records[at::-1] if _key(own) == _key(records[at]))
+    same = (own for own in records[at::-1] if key_of_record(own) == key_of_record(records[at]))
     return next((own for own in same if own["state"] == "firing"), records[at])
 
 
@@ -294,11 +313,13 @@ def _words(form: Mapping[str, str], field: str) -> str:
 def _go(request: Request, place: str) -> Response:
     """To one of the console's own pages, whatever was asked for."""
     path, _, query = place.partition("?")
-    if not re.fullmatch(r"((monitors|alerts)(/\w[\w.%-]*)+|sign-in)?", path):
+    if not re.fullmatch(r"((monitors|alerts)(/\w[\w.%-]*)+)?", path):
         path = query = ""
     return RedirectResponse(f"{root_of(request)}{path}{'?' * bool(query)}{query}", 303)
 
 
 def _download(text: str, kind: str, name: str) -> Response:
     attachment = f"attachment; filename*=UTF-8''{quote(name)}"
-    return Response(text, 200, {"Content-Disposition": attachment, "Cache-Control": "no-store"}, kind)
+    return Response(
+        text, 200, {"Content-Disposition": attachment, "Cache-Control": "no-store"}, kind
+    )

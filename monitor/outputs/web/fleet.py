@@ -9,10 +9,10 @@ from zoneinfo import ZoneInfo
 
 from monitor.config import BrokenMonitor, Config, Monitor
 from monitor.core.dates import name_moment
+from monitor.core.results import AlertKey
 from monitor.core.wording import counted, series
 from monitor.store.mutes import Mute, is_muted
 from monitor.store.reading import ReadModel
-from monitor.store.schema import key_of
 
 # Worst first.
 STATES = {
@@ -41,7 +41,9 @@ class MonitorState:
         return next(iter(self.states))
 
 
-def fleet(view: ReadModel, config: Config, names: list[str] | None, now: datetime) -> list[MonitorState]:
+def fleet(
+    view: ReadModel, config: Config, names: list[str] | None, now: datetime
+) -> list[MonitorState]:
     """No group is named here, so nothing needs suppressing."""
     entries = {entry.name: entry for entry in config.select(names)}
     tallies, firing, mutes = defaultdict(list), defaultdict(list), view.mutes([*entries], now)
@@ -67,7 +69,10 @@ def _of_scans(entry: Monitor | BrokenMonitor, row: Any, now: datetime) -> Iterat
     if isinstance(entry, BrokenMonitor):
         yield "failing", "Its configuration can't be loaded."
     elif row and row.failures:
-        yield "failing", f"{counted(row.failures, 'scan')} in a row failed."
+        yield (
+            "failing",
+            f"Its last {f'{row.failures:,} scans' if row.failures > 1 else 'scan'} failed.",
+        )
     elif row and row.backlog:
         yield "warming", "A long scan is catching up."
     elif not (row and row.last_success):
@@ -89,13 +94,23 @@ def _of_checks(
     firing: Sequence[Any],
     mutes: Sequence[Mute],
 ) -> Iterator[tuple[str, str]]:
-    loud = [own for own in firing if not is_muted(mutes, row.name, key_of(own))]
+    loud = [
+        own
+        for own in firing
+        if not is_muted(mutes, row.name, AlertKey(own.kind, own.facet, own.group_name, own.metric))
+    ]
     if loud:
-        yield "firing", f"{counted(len(loud), 'alert')}: {series(dict.fromkeys(own.metric for own in loud), 3)}."
+        codes = series(
+            dict.fromkeys(f"{own.metric} by {own.facet}".removesuffix(" by ") for own in loud), 3
+        )
+        yield "firing", f"{counted(len(loud), 'alert')}: {codes}."
     if mutes:
         until = name_moment(max(own.until for own in mutes).astimezone(ZoneInfo(row.timezone)))
         held = len(firing) - len(loud)
-        yield "muted", f"Until {until}" + f", with {counted(held, 'alert')} firing" * bool(held) + "."
+        yield (
+            "muted",
+            f"Until {until}" + f", with {counted(held, 'alert')} firing" * bool(held) + ".",
+        )
     if not firing and (watched := sum(own.n for own in tallies if own.state == "watch")):
         yield "watch", f"{counted(watched, 'check')} past a limit, without the evidence to page."
     judging = [own for own in tallies if own.kind in ("limit", "drift")]

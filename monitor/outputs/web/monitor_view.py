@@ -7,7 +7,7 @@ from typing import Any
 from monitor.core import wording
 from monitor.core.errors import InputError
 from monitor.core.results import Record
-from monitor.metrics.catalogue import split_code
+from monitor.metrics.catalogue import needs_outcomes, split_code
 from monitor.outputs.report import events
 from monitor.outputs.report.data import Event
 from monitor.outputs.report.layout import Context, limit_words, metric_title
@@ -34,7 +34,11 @@ def monitor_view(
     facet = _chosen("facet", facet or (first and first.facet), [*spec.all_facets])
     code = _chosen("metric", code or (first and first.metric), codes)
     loud = {own.key.group for own in firing if own.key.facet == facet}
-    groups = sorted(shown_groups(context, facet, code), key=lambda g: g not in loud) if facet and code else []
+    groups = (
+        sorted(shown_groups(context, facet, code), key=lambda g: g not in loud)
+        if facet and code
+        else []
+    )
     shown = groups[(part - 1) * _CHARTS_A_PAGE :][:_CHARTS_A_PAGE]
     covered = coverage(context)
     return {
@@ -46,7 +50,10 @@ def monitor_view(
         "metric": code,
         "about": code and about(context, code),
         "charts": charts(context, facet, shown, code) if facet and code else [],
-        "firing_groups": {own.key.group for own in firing if (own.key.facet, own.key.metric) == (facet, code)},
+        "firing_groups": {
+            own.key.group for own in firing if (own.key.facet, own.key.metric) == (facet, code)
+        },
+        "provisional": bool(code) and needs_outcomes(code or ""),
         "parts": -(-len(groups) // _CHARTS_A_PAGE),
         "releases": list(releases(context)),
         "firing": [_entry(context, event, firing) for event in firing],
@@ -62,8 +69,9 @@ def monitor_view(
 
 def about(context: Context, code: str) -> str:
     metric, drift = split_code(code)[0], context.data.policy.drift
-    worse = {"low": " Lower is worse for the group.", "high": " Higher is worse for the group."}
-    said = f"{metric.parity} is parity.{worse.get(metric.adverse, '') * (context.data.spec.type_of(code) == 'binary')}"
+    said = f"{metric.parity} is parity."
+    if metric.adverse != "either" and context.data.spec.type_of(code) == "binary":
+        said += f" {metric.adverse.capitalize()}er is worse for the group."
     if limit := context.data.limits.get(code):
         said += f" Your limit is {limit_words(limit)}."
     if drift and code in drift.tolerance:
@@ -91,7 +99,8 @@ def shown_results(view: ReadModel, context: Context, wanted: Selection) -> Itera
 
 def _chosen(what: str, name: str | None, known: Sequence[str]) -> str | None:
     if name and name not in known:
-        raise InputError(f"This monitor has no {what} {wording.quoted(name)}. It has {wording.listed(known, most=40)}.")
+        has = wording.listed(known, most=40)
+        raise InputError(f"This monitor has no {what} {wording.quoted(name)}. It has {has}.")
     return name or next(iter(known), None)
 
 
@@ -111,7 +120,7 @@ def _suppressed(context: Context, facet: str) -> int:
 
 
 def _too_small(context: Context, checks: Sequence[Any]) -> Iterator[tuple[str, str, str]]:
-    """Checks with nothing to judge, or that would miss a breach as large as the limit's own room."""
+    """Checks with nothing to judge, or that miss a breach twice as far from parity as the limit."""
     for own in checks:
         if own.kind != "limit" or own.state == "firing":
             continue
@@ -123,4 +132,8 @@ def _too_small(context: Context, checks: Sequence[Any]) -> Iterator[tuple[str, s
         if own.state == "blind":
             yield who, own.metric, "There is nothing to judge it on."
         elif gap and gap > room:
-            yield who, own.metric, f"It must be {wording.number(gap)} past its limit to page within 28 windows."
+            yield (
+                who,
+                own.metric,
+                f"It must be {wording.number(gap)} past its limit to page within 28 windows.",
+            )

@@ -1,9 +1,11 @@
 """Rendering a page, and the forms that pages send back."""
 
+import re
 from collections.abc import Mapping
 from datetime import timedelta
 from functools import cache
 from http import HTTPStatus
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import parse_qsl
@@ -58,7 +60,13 @@ async def posted(request: Request) -> Mapping[str, str]:
 Posted = Annotated[Mapping[str, str], Depends(posted)]
 
 
-def _form(request: Request, fields: MultiDict[str, str] | None = None) -> Any:
+def plotly_script() -> Path:
+    """Only this file of the package is used, so it is never imported."""
+    package = find_spec("plotly")
+    return Path((package and package.origin) or "").with_name("package_data") / "plotly.min.js"
+
+
+def _form(request: Request, fields: MultiDict | None = None) -> Any:
     meta = {"csrf": True, "csrf_class": SessionCSRF, "csrf_time_limit": timedelta(hours=12)}
     secret = {"csrf_secret": request.app.state.site.key, "csrf_context": request.session}
     return Form(fields, meta=meta | secret)
@@ -69,4 +77,7 @@ def _templates() -> Environment:
     made = environment(Path(__file__).with_name("templates"))
     made.filters |= {"when": lambda at: name_moment(at) if at else "–", "count": wording.count}  # noqa: RUF001
     made.globals |= {"longest_note": LONGEST_NOTE, "counted": wording.counted}
+    # Plotly adds the styles of its maps, which the policy would block, unless it finds their ids.
+    ids = re.findall(rb'getElementById\("([0-9a-f]{64})"\)', plotly_script().read_bytes())
+    made.globals["unused_styles"] = sorted({own.decode() for own in ids})
     return made

@@ -11,8 +11,8 @@ from markupsafe import Markup
 
 from monitor.core.installation import shipped
 from monitor.core.results import AlertKey
+from monitor.outputs.notify.message import RUNBOOK
 
-SECTIONS = {"limit": "biasmonlimitbreached", "drift": "biasmondrift", "data": "biasmondatacheck"}
 _EXAMPLES = re.compile(r"loan_approval| --facet race| --group black|2026-03-01")
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
@@ -29,7 +29,7 @@ def steps(monitor: str, key: AlertKey, since: str, root: str) -> Markup:
         own[example] = name and f"{example.rpartition(' ')[0]} {shlex.quote(name)}"
     tokens = [
         token.copy(content=_EXAMPLES.sub(lambda found: own[found[0]], token.content))
-        for token in _section(key.metric.lower() if key.kind == "data" else SECTIONS[key.kind])
+        for token in _section(key.metric.lower() if key.kind == "data" else RUNBOOK[key.kind])
     ]
     return _html(tokens).replace(Markup('href="#'), Markup('href="{}runbook#').format(root))
 

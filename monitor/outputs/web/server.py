@@ -23,7 +23,7 @@ def listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        why = os.strerror(error.errno) if (error.errno or 0) > 0 else "it is not an address"
+        why = (error.strerror or "").partition(" (")[0]
         raise BiasmonError(
             f"Can't listen on {host} port {port}: {why}. Choose another with --host and --port."
         ) from None
@@ -101,7 +101,9 @@ def serving_apart(
         os.close(sender)
         watcher.join(_GRACE_SECONDS)
     if died.is_set():
-        raise BiasmonError("The process that serves the gauges has died. Start `biasmon run` again.")
+        raise BiasmonError(
+            "The process that serves the gauges has died. Start `biasmon run` again."
+        )
 
 
 def _serve_until_closed(

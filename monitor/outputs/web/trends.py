@@ -100,13 +100,12 @@ def charts(context: Context, facet: str, groups: Sequence[str], code: str) -> li
     reference = "the highest rate" if highest else events.reference(context, facet)
     found, marks = [], list(releases(context))
     for group in groups:
-        trend = trends.get((facet, group, code))
-        drawing = trend and frame and _drawing(past, trend) | {
-            "range": [frame.bottom, frame.top],
-            "parity": frame.parity,
-            "releases": [[_clock(at), what] for at, what in marks],
-        }
-        found.append(GroupChart(group, reference, [*_points(past, trend)] if trend else [], drawing))
+        points, drawing = [], None
+        if frame and (trend := trends.get((facet, group, code))):
+            scale = {"range": [frame.bottom, frame.top], "parity": frame.parity}
+            points, drawing = [*_points(past, trend)], _drawing(past, trend) | scale
+            drawing["releases"] = [_clock(at) for at, _ in marks]
+        found.append(GroupChart(group, reference, points, drawing))
     return found
 
 

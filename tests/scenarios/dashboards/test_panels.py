@@ -8,7 +8,7 @@ import yaml
 
 from deploy.grafana.build import dashboards
 from monitor.config.load import WatchedConfig
-from monitor.outputs.prometheus.server import serving
+from monitor.outputs.web.server import listen, serving
 from monitor.store.connection import Store
 from tests.project import day, days
 from tests.scenarios.dashboards.grafana import FOLDER, Viewer, load, panels
@@ -24,7 +24,7 @@ each_page = pytest.mark.parametrize("page", [FLEET, MONITOR], ids=lambda page: p
 def gauges(story, tmp_path_factory):
     config, port = WatchedConfig(story.config), free_port()
     with (
-        serving(config, Store(config.current()), "127.0.0.1", port),
+        serving(config, Store(config.current()), listen("127.0.0.1", port)),
         prometheus(tmp_path_factory.mktemp("prometheus"), port) as server,
     ):
         wait_for(lambda: server.query("biasmon_monitor_info"), "a scrape to succeed")
@@ -182,7 +182,7 @@ def test_an_ended_monitor_misses_no_deadline_on_either_page(production, tmp_path
     assert viewer.panel("Deadlines missed") == [{"Deadlines missed": 0}]
     config, port = WatchedConfig(production.config), free_port()
     with (
-        serving(config, Store(config.current()), "127.0.0.1", port),
+        serving(config, Store(config.current()), listen("127.0.0.1", port)),
         prometheus(tmp_path, port) as server,
     ):
         wait_for(lambda: server.query("biasmon_monitor_info"), "a scrape to succeed")

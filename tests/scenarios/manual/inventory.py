@@ -18,6 +18,7 @@ from monitor.config import Monitor
 from monitor.config.include import FileKeys
 from monitor.metrics.catalogue import METRICS
 from monitor.outputs.prometheus.gauges import GAUGES
+from monitor.outputs.web import api, console
 from tests.paths import ROOT
 from tests.project import day, days
 
@@ -158,6 +159,14 @@ def views(database):
     )
 
 
+def routes():
+    """Where the console's own forms go is not public."""
+    source = (ROOT / "monitor/outputs/web/app.py").read_text(encoding="utf-8")
+    pages = [own.path for own in console.router.routes if "GET" in own.methods]
+    named = [f"{min(own.methods)} {own.path}".removeprefix("GET ") for own in api.router.routes]
+    return [*re.findall(r'router.get\("(/\w+)"', source), *pages, *named]
+
+
 def others():
     def in_source(pattern, *folders):
         paths = [path for folder in folders for path in sorted(ROOT.glob(folder))]
@@ -166,7 +175,7 @@ def others():
 
     return {
         "metrics": [code for m in METRICS.values() for code in (m.code, *m.aliases)],
-        "routes": in_source(r'"(/\w+)"', "monitor/outputs/prometheus/server.py"),
+        "routes": routes(),
         "environment": in_source(r'"(BIASMON_[A-Z_]+)"', "monitor/**/*.py"),
         "alerts": in_source(r"- alert: (\w+)", "deploy/prometheus/rules.yml"),
     }

@@ -34,7 +34,7 @@ def test_a_message_says_what_who_since_when_how_far_why_and_where_to_look(files,
             "below the limit of 0.8",
             'version = "v2"',
             "biasmon explain loans",
-            "https://b.example/",
+            "https://b.example/alerts/1",
             "Owner: risk",
         ):
             assert part in text

@@ -7,7 +7,7 @@ import pytest
 import typer.main
 
 from monitor.cli import app
-from monitor.outputs.prometheus.server import runbook_page
+from monitor.outputs.web import runbook
 from tests.paths import ROOT
 from tests.scenarios.manual.pages import DOCS, anchors, links
 from tests.scenarios.paging.shipped import PROMETHEUS, alert_rules
@@ -53,11 +53,11 @@ def test_each_rule_links_to_a_section_of_its_own_name():
 @pytest.mark.parametrize("anchor", RELEASED_ANCHORS)
 def test_links_that_were_already_sent_work_in_the_file_and_on_the_served_page(anchor):
     assert anchor in anchors(RUNBOOK)
-    assert f'<h2 id="{anchor}">' in runbook_page().decode()
+    assert f'<h2 id="{anchor}">' in str(runbook.whole())
 
 
 def test_the_served_page_gives_other_pages_by_their_paths():
-    served = runbook_page().decode()
+    served = str(runbook.whole())
     others = {file.relative_to(ROOT).as_posix() for file, _ in links(RUNBOOK) if file != RUNBOOK}
     assert others
     assert set(re.findall(r"\(<code>(docs/.+?)</code>\)", served)) == others
