@@ -19,7 +19,7 @@ alerting:
   # As labels, the two addresses would make every alert a new one whenever they changed.
   alert_relabel_configs:
     - action: labeldrop
-      regex: biasmon_(grafana|runbook)_url
+      regex: biasmon_(console|grafana|runbook)_url
   alertmanagers:
     - static_configs:
         - targets: ["alertmanager:9093"]

@@ -65,6 +65,24 @@ tests:
               dashboard_url: *loans_page
               runbook_url: *limit_runbook
 
+  - name: With a console, the link leads to the alert's page
+    interval: 1m
+    external_labels: {biasmon_console_url: https://biasmon.example}
+    input_series:
+      - {series: *up, values: "1"}
+      - series: biasmon_alert_firing{job="biasmon", instance="a", monitor="loans", owner="risk", facet="age", group="62+", metric="DI", kind="limit"}
+        values: "1"
+    alert_rule_test:
+      - eval_time: 0m
+        alertname: BiasmonLimitBreached
+        exp_alerts:
+          - exp_labels: {monitor: loans, owner: risk, facet: age, group: 62+, metric: DI, kind: limit, severity: page, topic: fairness}
+            exp_annotations:
+              summary: 'loans is outside its DI limit for age = "62+". Owner: risk.'
+              description: The alert rests on the evidence so far, not on the latest window alone. The latest value is undefined.
+              dashboard_url: https://biasmon.example/monitors/loans/alert?kind=limit&facet=age&group=62%2B&metric=DI
+              runbook_url: http://localhost:9712/runbook#biasmonlimitbreached
+
   - name: Upper and two-sided limits read well, with any text as a group, and links follow the external labels
     interval: 1m
     external_labels:

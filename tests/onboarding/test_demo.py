@@ -7,7 +7,7 @@ def test_the_demo_ends_with_alerts_for_the_disfavored_group_only(files):
     assert "alerts firing" in out
     assert 'Leading cause: model_version = "v2"' in " ".join(out.split())
     page = files.folder / "report.html"
-    assert out.endswith(f"Report: {page}\n")
+    assert out.endswith(f"biasmon demo --serve\nReport: {page}\n")
     assert "3 alerts are firing for race = black" in page.read_text(encoding="utf-8")
     alerts = files.alerts()
     assert {(a["group"], a["state"]) for a in alerts} == {("black", "firing")}

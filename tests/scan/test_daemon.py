@@ -7,6 +7,7 @@ from urllib.error import HTTPError
 import psutil
 import pytest
 
+from tests.cases import slow
 from tests.project import Project, decisions
 from tests.scan.blocking import blocked_scans, log_locked
 from tests.scan.running import daemon
@@ -156,6 +157,18 @@ def test_sighup_reads_the_configuration_again(files):
         running.wait("scan", times=2)
         assert running.gauge("biasmon_monitor_info", owner="fraud") == [1]
         running.stop()
+
+
+@pytest.mark.parametrize("victim", ["scanner", slow("server")])
+def test_its_two_processes_end_together(files, victim):
+    files.load(decisions(HALF))
+    files.configure(**SELDOM)
+    with daemon(files) as running:
+        assert "loans" in running.get("/")
+        (server,) = psutil.Process(running.process.pid).children()
+        (server if victim == "server" else running.process).kill()
+        assert running.process.wait(30) == (1 if victim == "server" else -signal.SIGKILL)
+        wait_for(lambda: not server.is_running() or server.status() == "zombie", "the server")
 
 
 def test_a_missing_configuration_is_one_json_line_and_status_2(files):

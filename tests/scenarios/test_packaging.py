@@ -6,7 +6,9 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 
@@ -14,6 +16,7 @@ from monitor.core.installation import VERSION
 from tests.cases import slow
 from tests.paths import ROOT
 from tests.project import Project, day, decisions
+from tests.servers.process import free_port, running, wait_for
 from tests.servers.programs import program
 
 # These would let the checkout, or its repository, into the new environment.
@@ -97,6 +100,16 @@ def test_it_scans_a_file_into_a_new_sqlite_store(installed, files):
     files.configure()
     installed.biasmon("scan", "--now", day(1).isoformat(), cwd=files.folder)
     assert files.result("DI")["value"] == 0.25
+
+
+def test_it_serves_the_console_with_all_its_files(installed, files):
+    files.load(decisions({"a": (300, 500), "d": (100, 500)}))
+    files.configure(metrics=["DI"])
+    files.scan(1)
+    argv = [installed.root / "bin" / "biasmon", "serve", "--port", str(port := free_port())]
+    with running(argv, files.folder / "log", {}, files.folder):
+        for path in ("alerts/1", "static/console.css", "static/console.js", "static/plotly.js"):
+            assert wait_for(partial(urlopen, f"http://127.0.0.1:{port}/{path}"), path).read()
 
 
 def test_it_supplies_its_dag_file(installed, tmp_path):

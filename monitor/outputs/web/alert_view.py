@@ -36,7 +36,7 @@ def alert_view(context: Context, event: Event, incident: list[Event], root: str)
         "ended": ending and ending.start,
         "message": with_limit(code, events.message(context, event), event.limit),
         "rates": "" if ending or kind == "data" else " ".join(events.rates_since(context, event)),
-        "figures": chart and _figures(event, chart),
+        "figures": chart and _figures(context, event, chart),
         "sureness": _sureness(context, event),
         "cause": plain_cause(context, event),
         "rates_moved": next((own for own in told if own.startswith("The group's")), ""),
@@ -75,12 +75,14 @@ def _ending(event: Event, incident: list[Event]) -> Event | None:
     return next((own for own in incident[incident.index(event) :] if not own.firing), None)
 
 
-def _figures(event: Event, chart: GroupChart) -> Record | None:
+def _figures(context: Context, event: Event, chart: GroupChart) -> Record | None:
     if not chart.points:
         return None
     limit = "the limit" if event.key.kind == "limit" else "the edge of its usual range"
     bound = "" if event.limit is None else f"{round(event.limit, 3):g}"
-    return {"latest": chart.points[-1], "limit": bound and f"{limit} is {bound}"}
+    last, latest = period_of(context).spans[-1], chart.points[-1]
+    older = latest.window != wording.period(last.start, last.end)
+    return {"latest": latest, "older": older, "limit": bound and f"{limit} is {bound}"}
 
 
 def _sureness(context: Context, event: Event) -> str:

@@ -23,8 +23,8 @@ STATES = {
     "watch": "On watch",
     "muted": "Muted",
     "warming": "Warming up",
-    "fine": "Fine",
     "ended": "Ended",
+    "fine": "Fine",
 }
 
 

@@ -1,7 +1,9 @@
 """A monitor's page: each group over time, what can't be judged, and the CSV of the same."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 from monitor.core import wording
@@ -29,7 +31,7 @@ def monitor_view(
     data, past, spec = context.data, period_of(context), context.data.spec
     last = {event.key: event for event in past.events}
     firing = [event for event in last.values() if event.firing]
-    codes = ordered_codes(data)
+    earlier, codes = [own for own in past.events if own not in firing], ordered_codes(data)
     first = next((own.key for own in firing if own.key.metric in codes), None)
     facet = _chosen("facet", facet or (first and first.facet), [*spec.all_facets])
     code = _chosen("metric", code or (first and first.metric), codes)
@@ -57,13 +59,13 @@ def monitor_view(
         "parts": -(-len(groups) // _CHARTS_A_PAGE),
         "releases": list(releases(context)),
         "firing": [_entry(context, event, firing) for event in firing],
-        "events": [_entry(context, event, firing) for event in past.events[::-1][:_MOST_EVENTS]],
-        "earlier_events": max(len(past.events) - _MOST_EVENTS, 0),
+        "events": [_entry(context, event, firing) for event in earlier[::-1][:_MOST_EVENTS]],
+        "earlier_events": max(len(earlier) - _MOST_EVENTS, 0),
         "coverage": covered.content,
         "cautions": covered.findings,
         "suppressed": {f: n for f in spec.all_facets if (n := _suppressed(context, f))},
         "min_cell": context.shown.min_cell,
-        "too_small": list(_too_small(context, checks)),
+        "too_small": _too_small(context, checks),
     }
 
 
@@ -119,21 +121,19 @@ def _suppressed(context: Context, facet: str) -> int:
     return sum(context.shown.suppresses(facet, own) for own in context.shown.labels.get(facet, ()))
 
 
-def _too_small(context: Context, checks: Sequence[Any]) -> Iterator[tuple[str, str, str]]:
+def _too_small(context: Context, checks: Sequence[Any]) -> dict[str, list[str]]:
     """Checks with nothing to judge, or that miss a breach twice as far from parity as the limit."""
+    found, shown = defaultdict(list), cache(partial(shown_groups, context))
     for own in checks:
         if own.kind != "limit" or own.state == "firing":
             continue
-        if own.group_name not in shown_groups(context, own.facet, own.metric):
-            continue
         parity, gap = split_code(own.metric)[0].parity, own.detectable_gap
         room = min(abs(b - parity) for b in (own.limit_low, own.limit_high) if b is not None)
-        who = f"{context.data.spec.title(own.facet)} = {own.group_name}"
-        if own.state == "blind":
-            yield who, own.metric, "There is nothing to judge it on."
-        elif gap and gap > room:
-            yield (
-                who,
-                own.metric,
-                f"It must be {wording.number(gap)} past its limit to page within 28 windows.",
+        if (own.state == "blind" or (gap or 0) > room) and own.group_name in shown(
+            own.facet, own.metric
+        ):
+            least = "can't be judged" if own.state == "blind" else wording.number(gap)
+            found[f"{context.data.spec.title(own.facet)} = {own.group_name}"].append(
+                f"{own.metric} {least}"
             )
+    return found

@@ -2,6 +2,8 @@
 
 import re
 from contextlib import contextmanager
+from ipaddress import ip_address
+from unittest.mock import patch
 
 import httpx
 import pandas as pd
@@ -44,10 +46,13 @@ def tell_story(project):
 
 
 @contextmanager
-def served(project, **options):
+def served(project, *, on_loopback=True, **options):
+    """It always is on loopback, but can be made to think that it isn't."""
     config, listener = WatchedConfig(project.config), listen("127.0.0.1", 0)
+    address = ip_address("127.0.0.1" if on_loopback else "192.0.2.1")
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
     with (
+        patch("monitor.outputs.web.server.ip_address", return_value=address),
         serving(config, Store(config.current()).prepare(), listener),
         httpx.Client(base_url=url, trust_env=False, timeout=60, **options) as client,
     ):

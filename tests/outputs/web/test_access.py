@@ -1,11 +1,7 @@
 """Who gets in, and what each may do."""
 
 import httpx
-from starlette.testclient import TestClient
 
-from monitor.config.load import WatchedConfig
-from monitor.outputs.web.app import make_app
-from monitor.store.connection import Store
 from tests.outputs.web.site import TOKENS, USERS, bearer, served, submit
 
 OPEN = ("/metrics", "/healthz", "/readyz", "/runbook")
@@ -34,12 +30,10 @@ def test_on_loopback_with_no_users_it_is_open_to_local_names_only(story):
 
 
 def test_beyond_loopback_with_nobody_set_up_it_says_how_to_turn_it_on(story):
-    config = WatchedConfig(story.config)
-    app = make_app(config, Store(config.current()), on_loopback=False)
-    client = TestClient(app, "http://localhost")
-    assert (statuses(client, GUARDED), statuses(client, OPEN)) == ({403}, {200})
-    assert "add web.users" in client.get("/").text
-    assert "add web.users" in client.get("/api/v1/alerts").json()["error"]
+    with served(story, on_loopback=False) as client:
+        assert (statuses(client, GUARDED), statuses(client, OPEN)) == ({403}, {200})
+        assert "add web.users" in client.get("/").text
+        assert "add web.users" in client.get("/api/v1/alerts").json()["error"]
 
 
 def test_a_viewer_reads_and_a_responder_acts_under_their_own_name(story):

@@ -59,7 +59,8 @@ def test_small_groups_are_suppressed_on_pages_and_in_downloads(story):
         ]
         pages += [client.get(f"/alerts/{own}") for own in ids]
         rows = list(csv.DictReader(client.get("/monitors/loans/results.csv").text.splitlines()))
-    assert [own.url for own in pages if own.is_error or re.search("tiny|0 of 3", own.text)] == []
+    assert [own.url for own in pages if own.is_error or "0 of 3" in own.text] == []
+    assert [own.url for own in pages if "tiny" in own.text] == [pages[2].url]  # with no figures
     assert "g: 1 group not shown" in words(pages[1])
     assert {row["group"] for row in rows} == {"d", "rare", AWKWARD}
     assert {row["value"] + row["n_group"] for row in rows if row["group"] == "rare"} == {""}
