@@ -18,6 +18,7 @@ from tests.servers.process import wait_for
 class Daemon:
     process: subprocess.Popen
     log_path: Path
+    timeout: int = 30  # that Prometheus says it has for a scrape
 
     def events(self, event, **wanted):
         *whole_lines, _ = self.log_path.read_text().split("\n")
@@ -34,9 +35,8 @@ class Daemon:
         return wait_for(logged, f"{event} {wanted}")[0]
 
     def get(self, path):
-        """As a Prometheus that waits three seconds."""
         url = f"http://127.0.0.1:{self.wait('serving')['port']}{path}"
-        request = Request(url, headers={"X-Prometheus-Scrape-Timeout-Seconds": "3"})
+        request = Request(url, headers={"X-Prometheus-Scrape-Timeout-Seconds": str(self.timeout)})
         with build_opener(ProxyHandler({})).open(request, timeout=30) as response:
             return response.read().decode()
 

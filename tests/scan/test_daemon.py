@@ -31,7 +31,8 @@ def test_it_scans_at_the_start_and_on_schedule_and_serves_the_gauges(project):
     project.write(project.monitor(**OFTEN), project.monitor(name="yearly", **SELDOM))
     project.ok("migrate")
     with daemon(project) as running:
-        running.wait("scan", monitor="yearly")
+        for name in ("loans", "yearly"):
+            running.wait("scan", monitor=name)
         assert (running.di(), running.di("yearly")) == ([0.5], [0.5])
         assert running.wait("serving")["host"] == "127.0.0.1"
         project.load(decisions(QUARTER, on=1))

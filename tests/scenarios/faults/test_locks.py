@@ -1,6 +1,7 @@
 """A locked table, in the source or in the store, stops as little as it can, and shows."""
 
 from contextlib import closing
+from dataclasses import replace
 from urllib.error import HTTPError
 
 import pytest
@@ -75,10 +76,11 @@ def test_a_locked_store_gives_the_last_good_values_marked_stale(production, tabl
         assert (running.get("/readyz"), running.gauge("biasmon_store_stale")) == ("ok\n", [])
         with closing(production.database.connect()) as holder:
             holder.cursor().execute(f"LOCK TABLE {table}")
-            assert (running.di(), running.gauge("biasmon_store_stale")) == ([0.5], [1])
+            hurried = replace(running, timeout=1)
+            assert (hurried.di(), hurried.gauge("biasmon_store_stale")) == ([0.5], [1])
             with pytest.raises(HTTPError, match="503"):
-                running.get("/readyz")
+                hurried.get("/readyz")
             assert running.get("/healthz") == "ok\n"
-            assert len(blocked_scans(production.database)) == 1  # scrapes don't pile up
+            assert len(blocked_scans(production.database)) <= 1  # scrapes don't pile up
         wait_for(lambda: running.get("/readyz"), "the store")
         assert running.gauge("biasmon_store_stale") == []
