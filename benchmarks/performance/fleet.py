@@ -71,7 +71,9 @@ def copy_first_monitor(store: Database) -> None:
         store.execute(
             "SET session_replication_role = replica; "  # no need to check each key again
             f"INSERT INTO {table.name} ({names}) SELECT {', '.join(columns)} "
-            f"FROM generate_series(1, {MONITORS - 1}) AS copy, {table.name}"
+            # Each monitor's rows stay together on disk, as its scans would have written them.
+            f"FROM generate_series(1, {MONITORS - 1}) AS copy, "
+            f"LATERAL (SELECT * FROM {table.name} WHERE copy > 0 OFFSET 0) AS own"
         )
     store.execute("VACUUM ANALYZE")
 

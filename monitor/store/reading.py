@@ -179,9 +179,9 @@ class ReadModel:
         ]
 
     def status(self, config: Config, names: list[str] | None, now: datetime) -> list[Record]:
-        stored, windows = self.monitors, self._window_counts()
-        records, waiting, mutes = {}, self.waiting(), self.mutes(config.names, now)
         entries = config.select(names)
+        stored, windows = self.monitors, self._window_counts([entry.name for entry in entries])
+        records, waiting, mutes = {}, self.waiting(), self.mutes(config.names, now)
         checks_of, sizes_of = defaultdict(list), defaultdict(list)
         for own in self.checks([entry.name for entry in entries]):
             checks_of[own.monitor].append(_check(own))
@@ -334,8 +334,8 @@ class ReadModel:
         """This waits for as long as any is locked."""
         self.connection.execute(_every_table()).all()
 
-    def _window_counts(self) -> dict[str, int]:
-        query = sa.select(monitor.c.name, sa.func.count())
+    def _window_counts(self, monitors: Sequence[str]) -> dict[str, int]:
+        query = sa.select(monitor.c.name, sa.func.count()).where(monitor.c.name.in_(monitors))
         query = query.where(window_state.c.window_id == window.c.id)
         query = query.where(window.c.series_id == monitor.c.series_id).group_by(monitor.c.name)
         return dict(self.connection.execute(query).all())
@@ -352,7 +352,8 @@ def _local(moment: datetime | None, zone: ZoneInfo) -> datetime | None:
 
 
 def _record(fields: Sequence[str], row: Any, derived: Record) -> Record:
-    return {name: derived[name] if name in derived else getattr(row, name) for name in fields}
+    columns = row._mapping
+    return {name: derived[name] if name in derived else columns[name] for name in fields}
 
 
 def _check(row: Any) -> Record:

@@ -1,7 +1,7 @@
 """What a page is made from, before anything is suppressed."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -84,13 +84,17 @@ class ReportData:
         return self.policy.limits_for(self.spec)
 
 
-def read_report_data(history: History, settings: Reporting, wanted: Selection) -> ReportData:
+def read_report_data(
+    history: History, settings: Reporting, wanted: Selection, *, brief: bool = False
+) -> ReportData:
+    """`brief` leaves out strata, pairs and discoveries, which take most of the time."""
     scan, (spec, policy, zone) = history.scan, history.settings
     spans: list[Span] = []
     left_out: list[Span] = []
     searches: list[DiscoveryResult] = []
     pools = {False: Cube(), True: Cube()}
     pairings: list[Pairings] = []
+    unused = {*spec.segments, spec.strata} - {UNDIVIDED, None if brief else spec.strata}
     for window in history.windows(wanted):
         span = Span(
             window.position, window.start, window.end, window.mature, window.revision > 1, Cube()
@@ -98,15 +102,16 @@ def read_report_data(history: History, settings: Reporting, wanted: Selection) -
         if not window.comparable:
             left_out.append(span)
             continue
-        searches += of_window(window, zone)
-        cube = _without_segments(spec, whole := window.cube)
+        cube = _without(unused, whole := window.cube)
         pools[window.mature] += cube
         sizes, segments = (
             sizes_of(spec, cube, mature=window.mature),
             _segments(spec, whole, settings),
         )
         spans.append(replace(span, sizes=sizes, segments=segments))
-        pairings.append(window.pairings)
+        if not brief:
+            searches += of_window(window, zone)
+            pairings.append(window.pairings)
     if not spans:
         raise _no_windows(scan.monitor, left_out)
     events, whole = history.events(), pools[False] + pools[True]
@@ -159,8 +164,7 @@ def _segments(spec: Spec, cube: Cube, settings: Reporting) -> frozenset[tuple[st
     return frozenset(own for own, n in rows.items() if own[1] and n >= settings.min_cell)
 
 
-def _without_segments(spec: Spec, cube: Cube) -> Cube:
-    unused = set(spec.segments) - {spec.strata, UNDIVIDED}
+def _without(unused: Collection[str | None], cube: Cube) -> Cube:
     return replace(cube, margins={k: own for k, own in cube.margins.items() if k[1] not in unused})
 
 

@@ -24,6 +24,7 @@ from monitor.scan.review import acknowledge
 from monitor.store.history import Selection
 
 _USUAL_PAGE, _LARGEST_PAGE, _FURTHEST = 100, 1_000, 1_000_000
+_MONITORS_A_READ = 25
 
 router = APIRouter(
     prefix="/api/v1",
@@ -129,8 +130,10 @@ def list_alerts(
     with site.store.reading() as view:
         for name in monitor or ():
             site.require_known(view, name)
-        found = view.alerts(monitor or list(view.zones))
-    return paging.answer([own for own in found if own["active"] or not firing][paging.span])
+        names = sorted(set(monitor or view.zones))
+        some = (names[at : at + _MONITORS_A_READ] for at in range(0, len(names), _MONITORS_A_READ))
+        found = (own for part in some for own in view.alerts(part) if own["active"] or not firing)
+        return paging.answer(islice(found, paging.offset, None))
 
 
 @router.get("/alerts/{id}", responses={200: {"model": ALERT}})

@@ -21,6 +21,7 @@ from monitor.store.history import History, Selection
 
 USUAL_WINDOWS, MOST_WINDOWS = 90, 1_000
 _MOST_RELEASES = 8
+_PARTS = ("value", "low", "high")
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def within_reach(history: History, start: datetime | None, end: datetime | None)
 
 
 def read_period(history: History, settings: Reporting, wanted: Selection) -> Context:
-    data = read_report_data(history, settings, wanted)
+    data = read_report_data(history, settings, wanted, brief=True)
     return Context(data, disclose(data))
 
 
@@ -98,13 +99,13 @@ def charts(context: Context, facet: str, groups: Sequence[str], code: str) -> li
     frame = frame_for(code, list(trends.values()), ()) if trends else None
     highest = split_code(code)[0].against_highest
     reference = "the highest rate" if highest else events.reference(context, facet)
-    found, marks = [], list(releases(context))
+    found, axis = [], _time_axis(past) | {"releases": [_clock(at) for at, _ in releases(context)]}
     for group in groups:
         points, drawing = [], None
         if frame and (trend := trends.get((facet, group, code))):
             scale = {"range": [frame.bottom, frame.top], "parity": frame.parity}
-            points, drawing = [*_points(past, trend)], _drawing(past, trend) | scale
-            drawing["releases"] = [_clock(at) for at, _ in marks]
+            drawing = axis | scale | _drawing(past, trend)
+            points = [*_points(drawing)]
         found.append(GroupChart(group, reference, points, drawing))
     return found
 
@@ -120,29 +121,30 @@ def releases(context: Context) -> Iterator[tuple[datetime, str]]:
         yield at, f"{dimension} = {value}"
 
 
-def _drawing(past: ReportPeriod, trend: Trend) -> dict[str, Any]:
-    spans, first = past.spans, past.spans[0].position
-    edges = {span.position - first: _clock(span.start) for span in spans}
-    at = list(edges)
+def _time_axis(past: ReportPeriod) -> dict[str, Any]:
     return {
-        "x": [_clock(span.start + (span.end - span.start) / 2) for span in spans],
-        "span": [edges[0], _clock(spans[-1].end)],
-        "windows": [wording.period(span.start, span.end) for span in spans],
-        **{name: [*map(_figure, getattr(trend, name)[at])] for name in ("value", "low", "high")},
-        "provisional": trend.provisional[at].tolist(),
-        "limits": list(trend.limits),
-        "incidents": [
-            [edges.get(int(edge), _clock(spans[-1].end)) for edge in own] for own in trend.alerts
-        ],
+        "x": [_clock(span.start + (span.end - span.start) / 2) for span in past.spans],
+        "span": [_clock(past.spans[0].start), _clock(past.spans[-1].end)],
+        "windows": [wording.period(span.start, span.end) for span in past.spans],
     }
 
 
-def _points(past: ReportPeriod, trend: Trend) -> Iterator[Point]:
-    for span in past.spans:
-        at = span.position - past.spans[0].position
-        value, low, high = (_figure(own[at]) for own in (trend.value, trend.low, trend.high))
-        if value is not None and not trend.provisional[at]:
-            yield Point(wording.period(span.start, span.end), value, low, high)
+def _drawing(past: ReportPeriod, trend: Trend) -> dict[str, Any]:
+    starts = {span.position - past.spans[0].position: span.start for span in past.spans}
+    at, end = list(starts), past.spans[-1].end
+    return {
+        **{part: [*map(_figure, getattr(trend, part)[at].tolist())] for part in _PARTS},
+        "provisional": trend.provisional[at].tolist(),
+        "limits": list(trend.limits),
+        "incidents": [[_clock(starts.get(int(edge), end)) for edge in own] for own in trend.alerts],
+    }
+
+
+def _points(drawing: dict[str, Any]) -> Iterator[Point]:
+    columns = (drawing[part] for part in ("provisional", "windows", *_PARTS))
+    for provisional, window, value, low, high in zip(*columns, strict=True):
+        if value is not None and not provisional:
+            yield Point(window, value, low, high)
 
 
 def _figure(number: float) -> float | None:
