@@ -335,6 +335,8 @@ def test_the_days_on_which_clocks_change_have_23_and_25_hours(source, naive):
         cubes = CubeReader(snapshot.plan).read(snapshot, [spring, autumn])
         assert [cube.rows for cube in cubes] == [23, 25]
         assert (snapshot.first_time(), snapshot.last_time()) == (hours.min(), hours.max())
+        assert snapshot.earliest(5, hours[2]) == [(hours[0], 1), (hours[1], 1)]
+        assert (snapshot.time_of_row(1), snapshot.time_of_row(60)) == (hours[1], None)
 
 
 def test_a_date_is_a_time(source):

@@ -75,6 +75,16 @@ def test_a_server_that_is_down_is_named_without_its_password(source):
     assert re.search(f"source.url: Can't connect to .* at {address}", ran.err)
 
 
+@pytest.mark.only("mariadb", "mysql")
+def test_the_wait_for_a_locked_table_ends(source):
+    source.load(log(n=range(3)))
+    url = sa.make_url(source.database.url).set(drivername="mysql+pymysql")
+    with sa.create_engine(url, poolclass=sa.NullPool).connect() as holder:
+        holder.exec_driver_sql("LOCK TABLES log WRITE")
+        with pytest.raises(BiasmonError, match=r"is locked.*source\.lock_timeout"):
+            source.cube(source={"lock_timeout": "1s"})
+
+
 # Last, as Spark's executors can stay busy with a query that was cancelled.
 @pytest.mark.only(*(set(ENGINES) - {"portable"}))
 def test_a_query_that_takes_too_long_is_stopped(source):
