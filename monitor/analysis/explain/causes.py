@@ -22,6 +22,7 @@ from monitor.metrics.compare import compare_all, with_assumed_outcomes
 from monitor.metrics.impact import highest
 from monitor.metrics.inferred import Weights, scaled_pair
 from monitor.metrics.references import reference_of
+from monitor.metrics.spec import Spec
 from monitor.store.windows import StoredWindow, Windows
 
 LOOKBACK = 200  # windows before an alert in which its start is looked for
@@ -38,10 +39,10 @@ class AlertToExplain:
     since: datetime | None = None  # when it last resolved
 
 
-def gaps_behind(monitor: Monitor, code: str) -> tuple[str, ...]:
+def gaps_behind(spec: Spec, code: str) -> tuple[str, ...]:
     """The gaps that can be split and that move with a metric; none if it isn't about decisions."""
     metric, term = split_code(code)
-    if term or "decision" not in metric.inputs or monitor.decision.type != "binary":
+    if term or "decision" not in metric.inputs or spec.decision.type != "binary":
         return ()
     if code in RATES:
         return (code,)

@@ -24,6 +24,7 @@ from monitor.outputs.web.site import Here, Site
 
 _WRONG_TOKENS = RateLimitItemPerMinute(10)  # from one address
 _SHORTEST_TOKEN = 16
+_OF_PROXIES = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 NOT_SET_UP = (
     "The console and the API are off, as biasmon listens beyond loopback and nobody may sign in. "
     "To turn them on, add web.users with a token for each person, or web.proxy, to monitors.yml."
@@ -135,6 +136,12 @@ def _mark(site: Site, token: str) -> str:
 def _local_visitor(request: Request, site: Site) -> Visitor:
     if not site.on_loopback:
         raise HTTPException(HTTPStatus.FORBIDDEN, NOT_SET_UP)
+    if not site.watched.readable:  # the edit may have been to add the first user
+        said = "The configuration can't be read, so it is not known who may come in. See the log."
+        raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, said)
+    if any(name in request.headers for name in _OF_PROXIES):
+        said = "This request came through a proxy. To allow that, set web.users or web.proxy."
+        raise HTTPException(HTTPStatus.FORBIDDEN, said)
     # Another site's name can be made to lead here, and its pages could then read ours.
     if not _is_local(request.headers.get("host", "")):
         raise HTTPException(

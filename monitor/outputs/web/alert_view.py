@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from monitor.alerting.data import with_limit
+from monitor.analysis.explain.causes import gaps_behind
 from monitor.analysis.explain.sentences import segment_words
 from monitor.core import wording
 from monitor.core.dates import name_moment
@@ -34,6 +35,10 @@ def alert_view(context: Context, event: Event, incident: list[Event], root: str)
         "headline": events.headline(context, event),
         "since": event.start,
         "ended": ending and ending.start,
+        # Not by a recovery, but by a change of configuration, say.
+        "ended_because": ending.message
+        if ending and ending.limit is None and kind != "data"
+        else "",
         "message": with_limit(code, events.message(context, event), event.limit),
         "rates": "" if ending or kind == "data" else " ".join(events.rates_since(context, event)),
         "figures": chart and _figures(context, event, chart),
@@ -58,7 +63,11 @@ def plain_cause(context: Context, event: Event) -> str:
             "The data changed, which can hide a disparity or invent one. The steps below say how."
         )
     if not (explanation := event.explanation):
-        return "biasmon can't split this metric by segment, or had nothing earlier to compare."
+        if not gaps_behind(context.data.spec, event.key.metric):
+            return "Not known. biasmon finds causes only for gaps in yes-or-no decisions."
+        return (
+            "Not known. No earlier window could be compared, so the gap may always have been there."
+        )
     told = events.cause(context, event, explanation).sentences
     lead = next((part for part in explanation["parts"] if part["stands_out"]), None)
     if not lead or not events.leading_cause(context, event):
@@ -76,13 +85,16 @@ def _ending(event: Event, incident: list[Event]) -> Event | None:
 
 
 def _figures(context: Context, event: Event, chart: GroupChart) -> Record | None:
-    if not chart.points:
+    """None if no window since it fired may be shown, as an earlier value would reassure."""
+    since = [wording.period(s.start, s.end) for s in period_of(context).spans if s.end >= event.end]
+    if not chart.points or (latest := chart.points[-1]).window not in since:
         return None
-    limit = "the limit" if event.key.kind == "limit" else "the edge of its usual range"
-    bound = "" if event.limit is None else f"{round(event.limit, 3):g}"
-    last, latest = period_of(context).spans[-1], chart.points[-1]
-    older = latest.window != wording.period(last.start, last.end)
-    return {"latest": latest, "older": older, "limit": bound and f"{limit} is {bound}"}
+    limit = context.data.limits.get(event.key.metric) if event.key.kind == "limit" else None
+    if limit:
+        bound = f"the limit is {' to '.join(f'{own:g}' for own in limit.bounds)}"
+    else:
+        bound = "" if event.limit is None else f"its usual range ends at {round(event.limit, 3):g}"
+    return {"latest": latest, "older": latest.window != since[-1], "limit": bound}
 
 
 def _sureness(context: Context, event: Event) -> str:

@@ -30,7 +30,7 @@ from monitor.outputs.web.monitor_view import monitor_view, shown_results
 from monitor.outputs.web.pages import Posted, page, root_of
 from monitor.outputs.web.shapes import says_something
 from monitor.outputs.web.site import Here, Site, moment, monitor_of_event, period
-from monitor.outputs.web.trends import read_period, report_settings, within_reach
+from monitor.outputs.web.trends import read_period, within_reach
 from monitor.scan import muting
 from monitor.scan.review import acknowledge
 from monitor.store.history import History, Selection
@@ -118,7 +118,7 @@ def monitor_page(request: Request, site: Here, who: Viewer, name: str, asked: As
         state = next(iter(fleet(view, config, [name], now)), None) if name in config.names else None
         row = view.monitors.get(name)
         try:
-            settings = report_settings(config, name)
+            settings = site.reporting(name)
             if view.history(name):
                 history, wanted = asked.read(view, name)
                 context = read_period(history, settings, wanted)
@@ -146,7 +146,7 @@ def results_csv(site: Here, who: Viewer, name: str, asked: Asked) -> Response:
     with site.store.reading() as view:
         site.require_known(view, name)
         history, wanted = asked.read(view, name)
-        context = read_period(history, report_settings(site.config, name), wanted)
+        context = read_period(history, site.reporting(name), wanted)
         codes = [metric_code(asked.metric)] if asked.metric else []
         wanted = Selection(asked.facet or None, (), codes, wanted.start, wanted.end)
         write_csv(text, shown_results(view, context, wanted), RESULT_FIELDS)
@@ -164,7 +164,7 @@ def report(site: Here, who: Viewer, name: str, asked: Asked) -> Response:
         said = "Another report is being written. Try again in a few seconds."
         raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, said, {"Retry-After": "5"})
     try:
-        settings, then = report_settings(site.config, name), history.as_of
+        settings, then = site.reporting(name), history.as_of
         text = monitor_page(
             site.store, name, settings, start=wanted.start, end=wanted.end, as_of=then
         )
@@ -203,9 +203,7 @@ def alert_page(request: Request, site: Here, who: Viewer, id: Id, done: str = ""
             end = history.end_of_window(
                 Selection(start=record["window_end"]), ahead=_WINDOWS_AFTER_AN_ALERT
             )
-        context = read_period(
-            history, report_settings(site.config, name), within_reach(history, None, end)
-        )
+        context = read_period(history, site.reporting(name), within_reach(history, None, end))
         incident = with_sizes(
             history, [own for own in history.events() if own.key == key_of_record(record)]
         )
@@ -213,8 +211,7 @@ def alert_page(request: Request, site: Here, who: Viewer, id: Id, done: str = ""
         shown = alert_view(context, event, incident, root_of(request))
         mutes = _mutes(view, name, context, event.key)
     content = {"who": who, "name": name, "alert": shown, "mutes": mutes, "done": done}
-    flags = {"ticket": record["ticket"], "configured": name in site.config.names}
-    return page(request, "alert.html", **content, **flags)
+    return page(request, "alert.html", **content, ticket=record["ticket"])
 
 
 @router.post("/alerts/{id}/ack")

@@ -69,16 +69,14 @@ def _of_scans(entry: Monitor | BrokenMonitor, row: Any, now: datetime) -> Iterat
     if isinstance(entry, BrokenMonitor):
         yield "failing", "Its configuration can't be loaded."
     elif row and row.failures:
-        yield (
-            "failing",
-            f"Its last {f'{row.failures:,} scans' if row.failures > 1 else 'scan'} failed.",
-        )
+        scans = f"{row.failures:,} scans" if row.failures > 1 else "scan"
+        yield "failing", f"Its last {scans} failed. Open it to see why."
     elif row and row.backlog:
         yield "warming", "A long scan is catching up."
     elif not (row and row.last_success):
-        yield "stale", "It has never been scanned."
+        yield "stale", "It has never been scanned. Run biasmon scan."
     elif row.scan_deadline and row.scan_deadline < now:
-        yield "stale", "It has missed three scans."
+        yield "stale", "It has missed three scans. Check that its scheduler is running."
     elif row.ended:
         yield "ended", "It has reached its end."
     elif row.latest_window_end is None:
@@ -100,10 +98,11 @@ def _of_checks(
         if not is_muted(mutes, row.name, AlertKey(own.kind, own.facet, own.group_name, own.metric))
     ]
     if loud:
-        codes = series(
-            dict.fromkeys(f"{own.metric} by {own.facet}".removesuffix(" by ") for own in loud), 3
+        named = (
+            "the data" if own.kind == "data" else f"{own.metric} by {own.facet}" for own in loud
         )
-        yield "firing", f"{counted(len(loud), 'alert')}: {codes}."
+        codes = series(dict.fromkeys(named), 3)
+        yield "firing", f"{counted(len(loud), 'alert')}, on {codes}."
     if mutes:
         until = name_moment(max(own.until for own in mutes).astimezone(ZoneInfo(row.timezone)))
         held = len(firing) - len(loud)

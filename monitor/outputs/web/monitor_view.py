@@ -15,13 +15,13 @@ from monitor.outputs.report.data import Event
 from monitor.outputs.report.layout import Context, limit_words, metric_title
 from monitor.outputs.report.pooling import ordered_codes
 from monitor.outputs.report.sections.coverage import coverage
-from monitor.outputs.report.suppression import rests_on_few
+from monitor.outputs.report.suppression import is_small, rests_on_few
 from monitor.outputs.web.trends import charts, period_of, releases, shown_groups
 from monitor.store.history import Selection
 from monitor.store.reading import ReadModel
 
 _CHARTS_A_PAGE, _MOST_EVENTS = 12, 50
-_FIGURES = ("value", "low", "high", "p_value", "n_group", "n_reference", "detail")
+_FIGURES, _COUNTS = ("value", "low", "high"), ("n_group", "n_reference", "p_value")
 
 
 def monitor_view(
@@ -32,6 +32,7 @@ def monitor_view(
     last = {event.key: event for event in past.events}
     firing = [event for event in last.values() if event.firing]
     earlier, codes = [own for own in past.events if own not in firing], ordered_codes(data)
+    codes = [own for own in codes if spec.facets and not spec.lacks(own)]
     first = next((own.key for own in firing if own.key.metric in codes), None)
     facet = _chosen("facet", facet or (first and first.facet), [*spec.all_facets])
     code = _chosen("metric", code or (first and first.metric), codes)
@@ -41,7 +42,8 @@ def monitor_view(
         if facet and code
         else []
     )
-    shown = groups[(part - 1) * _CHARTS_A_PAGE :][:_CHARTS_A_PAGE]
+    parts = -(-len(groups) // _CHARTS_A_PAGE)
+    shown = groups[(min(part, parts) - 1) * _CHARTS_A_PAGE :][:_CHARTS_A_PAGE]
     covered = coverage(context)
     return {
         "period": wording.period(past.spans[0].start, past.spans[-1].end),
@@ -56,7 +58,7 @@ def monitor_view(
             own.key.group for own in firing if (own.key.facet, own.key.metric) == (facet, code)
         },
         "provisional": bool(code) and needs_outcomes(code or ""),
-        "parts": -(-len(groups) // _CHARTS_A_PAGE),
+        "parts": parts,
         "releases": list(releases(context)),
         "firing": [_entry(context, event, firing) for event in firing],
         "events": [_entry(context, event, firing) for event in earlier[::-1][:_MOST_EVENTS]],
@@ -83,19 +85,30 @@ def about(context: Context, code: str) -> str:
 
 def shown_results(view: ReadModel, context: Context, wanted: Selection) -> Iterator[Record]:
     """The records of `results` for the groups that are charted, without figures on too few."""
-    past, name, min_cell = period_of(context), context.data.name, context.shown.min_cell
+    past, spec, min_cell = period_of(context), context.data.spec, context.shown.min_cell
+    _chosen("facet", wanted.facet, [*spec.all_facets])
     sizes = {(span.start, span.end): span.sizes for span in reversed(past.spans)}
-    codes = wanted.metrics or ordered_codes(context.data)
-    groups = {f: set(shown_groups(context, f, "DI")) for f in context.data.spec.all_facets}
-    for record in view.results(name, replace(wanted, metrics=codes), past.stored.as_of):
-        facet, group = record["facet"], record["group"]
-        own = sizes.get((record["window_start"], record["window_end"]))
-        if own is None or group not in groups.get(facet, ()):
+    thin = {
+        (span.start, span.end)
+        for span in past.spans
+        for facet in spec.all_facets
+        if any(is_small(sum(own), min_cell) for own in span.sizes.groups(facet).values())
+    }
+    wanted = replace(wanted, metrics=wanted.metrics or ordered_codes(context.data))
+    shown = cache(partial(shown_groups, context))
+    for record in view.results(context.data.name, wanted, past.stored.as_of):
+        facet, group, code = record["facet"], record["group"], record["metric"]
+        window = record["window_start"], record["window_end"]
+        if window not in sizes or facet not in spec.all_facets or group not in shown(facet, code):
             continue
         # A detail may give each stratum's counts, which the report suppresses one by one.
         record["detail"] = None
-        if rests_on_few(own, facet, (group, record["reference"]), record["metric"], min_cell):
-            record |= dict.fromkeys(_FIGURES) | {"reason": "suppressed: it rests on too few people"}
+        if window in thin:  # or one facet's totals less another's would give the small group's
+            record |= dict.fromkeys(_COUNTS)
+            record |= {part: record[part] and round(record[part], 3) for part in _FIGURES}
+        if rests_on_few(sizes[window], facet, (group, record["reference"]), code, min_cell):
+            record |= dict.fromkeys((*_FIGURES, *_COUNTS))
+            record["reason"] = "suppressed: it rests on too few people"
         yield record
 
 

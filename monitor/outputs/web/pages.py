@@ -35,6 +35,7 @@ def page(
         return str(_form(request).csrf_token.current_token)
 
     around = {"root": root_of(request), "csrf_token": csrf_token, "who": None}
+    around["unreadable"] = not request.app.state.site.watched.readable
     text = _templates().get_template(template).render(around | content)
     return HTMLResponse(text, status, {"Cache-Control": "no-store", **(headers or {})})
 

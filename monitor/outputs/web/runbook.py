@@ -27,9 +27,15 @@ def steps(monitor: str, key: AlertKey, since: str, root: str) -> Markup:
     own = {"loan_approval": monitor, "2026-03-01": since}
     for example, name in ((" --facet race", key.facet), (" --group black", key.group)):
         own[example] = name and f"{example.rpartition(' ')[0]} {shlex.quote(name)}"
+
+    def renamed(token: Token) -> Token:
+        content = _EXAMPLES.sub(lambda found: own[found[0]], token.content)
+        return token.copy(
+            content=content, children=token.children and [*map(renamed, token.children)]
+        )
+
     tokens = [
-        token.copy(content=_EXAMPLES.sub(lambda found: own[found[0]], token.content))
-        for token in _section(key.metric.lower() if key.kind == "data" else RUNBOOK[key.kind])
+        *map(renamed, _section(key.metric.lower() if key.kind == "data" else RUNBOOK[key.kind]))
     ]
     return _html(tokens).replace(Markup('href="#'), Markup('href="{}runbook#').format(root))
 

@@ -13,6 +13,7 @@ from limits.strategies import MovingWindowRateLimiter
 
 from monitor.config import Config, Monitor
 from monitor.config.load import WatchedConfig
+from monitor.config.monitor import Reporting
 from monitor.core.dates import parse_moment
 from monitor.core.errors import InputError
 from monitor.core.wording import quoted
@@ -49,6 +50,15 @@ class Site:
             said = f"No monitor {quoted(name)} is configured."
             raise HTTPException(HTTPStatus.NOT_FOUND, said)
         return self.config.monitor(name)
+
+    def reporting(self, name: str) -> Reporting:
+        """With no configuration to give its min_cell, the default may suppress too little."""
+        if name not in self.config.names:
+            raise InputError(
+                f"{name} is no longer configured, so nothing says which of its groups are too "
+                f"small to show. Use `biasmon report {name} --min-cell N`."
+            )
+        return self.config.monitor(name).report
 
     def is_https(self, request: Request) -> bool:
         """As the browser sees it. biasmon itself speaks only HTTP."""

@@ -6,7 +6,6 @@ from datetime import datetime
 from math import isfinite
 from typing import Any
 
-from monitor.config import Config
 from monitor.config.monitor import Reporting
 from monitor.core import wording
 from monitor.core.errors import InputError
@@ -47,11 +46,6 @@ class GroupChart:
     reference: str
     points: list[Point]
     drawing: dict[str, Any] | None  # for console.js
-
-
-def report_settings(config: Config, name: str) -> Reporting:
-    """A broken monitor's own min_cell can't be read, and the default may suppress less."""
-    return config.monitor(name).report if name in config.names else Reporting()
 
 
 def within_reach(history: History, start: datetime | None, end: datetime | None) -> Selection:
@@ -148,7 +142,8 @@ def _points(drawing: dict[str, Any]) -> Iterator[Point]:
 
 
 def _figure(number: float) -> float | None:
-    return float(f"{number:.6g}") if isfinite(number) else None
+    """No finer than the report's, as an exact ratio would give away its counts."""
+    return round(number, 3) if isfinite(number) else None
 
 
 def _clock(moment: datetime) -> str:

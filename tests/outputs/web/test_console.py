@@ -5,8 +5,6 @@ import html
 import json
 import re
 
-import pytest
-
 from monitor.outputs.web import trends
 from tests.outputs.web.site import AWKWARD, served
 from tests.project import day
@@ -40,7 +38,7 @@ def test_a_monitor_charts_each_group_now_and_as_it_was_known(story):
     with served(story) as client:
         page = client.get("/monitors/loans")
         first = charted(page)[0]
-        assert first["value"] == pytest.approx([1] * 4 + [1 / 3] * 3, abs=1e-5)
+        assert first["value"] == [1] * 4 + [0.333] * 3
         assert (first["limits"], first["releases"]) == ([0.8], ["2024-01-05 00:00:00"])
         assert first["incidents"] == [["2024-01-05 00:00:00", "2024-01-08 00:00:00"]]
         assert "version = <b>v2</b>, from 2024-01-05" in words(page)
@@ -64,7 +62,25 @@ def test_small_groups_are_suppressed_on_pages_and_in_downloads(story):
     assert "g: 1 group not shown" in words(pages[1])
     assert {row["group"] for row in rows} == {"d", "rare", AWKWARD}
     assert {row["value"] + row["n_group"] for row in rows if row["group"] == "rare"} == {""}
+    assert {row["n_group"] + row["n_reference"] for row in rows} == {""}  # which would add up
     assert len(charted(pages[1])) == 2
+
+
+def test_a_monitor_that_is_no_longer_configured_shows_no_figures(story):
+    story.write(story.monitor(name="cards"))
+    with served(story) as client:
+        for path in ("/monitors/loans", "/monitors/loans/results.csv", "/alerts/1"):
+            answer = client.get(path)
+            assert ("--min-cell" in answer.text, "0.333" in answer.text) == (True, False)
+
+
+def test_an_alert_that_ended_with_its_windows_is_not_called_resolved(story):
+    story.write(story.monitor(window={"every": "1mo"}))
+    story.scan(7)
+    with served(story) as client:
+        said = words(client.get("/alerts/1"))
+    assert "Ended loans" in said
+    assert "since the window definition changed" in said.partition("How sure")[0]
 
 
 def test_an_alert_is_found_by_its_labels_and_has_its_own_names_in_the_steps(story):
@@ -73,6 +89,7 @@ def test_an_alert_is_found_by_its_labels_and_has_its_own_names_in_the_steps(stor
         page = client.get("/monitors/loans/alert", params=labels)
     assert page.url.path == f"/alerts/{story.alerts(group=AWKWARD)[0]['id']}"
     assert "biasmon explain loans --facet g --group 'e <img src=x" in words(page)
+    assert "loan_approval" not in page.text
     assert ("<img src=x" in page.text, "<b>v2" in page.text) == (False, False)
 
 
