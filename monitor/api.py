@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from monitor.analysis.audit.arguments import Arguments, mapping, names
+from monitor.analysis.audit.by_group import by_group
 from monitor.analysis.audit.counterfactuals import Predictor
 from monitor.analysis.audit.run import AUDIT_FIELDS, run_audit
 from monitor.analysis.mitigation.objective import Objective, parse_objective
@@ -78,9 +79,15 @@ Minimize = str | Iterable[str] | Mapping[str, float]
 
 @dataclass(frozen=True)
 class AuditResult:
-    """`frame` has a row for each facet, group and metric. Where `value` is NaN, see `reason`."""
+    """Where a figure is NaN, see `reason`.
+
+    Attributes:
+        frame: A row for each facet, group and metric.
+        by_group: A row for each facet and group, with its own counts, rates and error rates.
+    """
 
     frame: pd.DataFrame
+    by_group: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
     def breaches(self) -> pd.DataFrame:
@@ -91,7 +98,8 @@ class AuditResult:
 def audit(
     frame: pd.DataFrame,
     *,
-    facets: str | Iterable[str] | Mapping[str, object],
+    facets: str | Iterable[str] | Mapping[str, object] = (),
+    preset: Literal["hmda"] | None = None,
     decision: str | None = None,
     favorable: object = None,
     unfavorable: object = None,
@@ -122,6 +130,7 @@ def audit(
         frame: One row for each decision. It is not changed.
         facets: Columns of protected attributes, or a mapping from each to its reference: a value,
             a rule such as "< 62", or None for the largest group.
+        preset: "hmda" sets the other arguments for the public HMDA file. Yours add to its own.
         decision: The column of decisions. With neither it nor `predict`, only the data is measured.
         favorable: What is good for the person: a value, a list, or a rule such as ">= 0.5".
         unfavorable: If given, values that are neither count as invalid.
@@ -166,6 +175,7 @@ def audit(
         )
     request = given.request(
         facets,
+        preset=preset,
         decision=decision or (_PREDICTED if predict else None),
         favorable=favorable,
         unfavorable=unfavorable,
@@ -200,7 +210,9 @@ def audit(
         warnings.warn(warning, stacklevel=2)
     columns = [name for name in AUDIT_FIELDS if name not in _OF_A_MONITOR]
     types = dict.fromkeys(("value", "low", "high", "p_value"), "float64") | {"breach": "boolean"}
-    return AuditResult(_as_frame(found.records, columns).astype(types))
+    groups = pd.DataFrame(by_group(found))
+    figures = dict.fromkeys(groups.loc[:, "count":].columns[:-1], "float64") | {"reason": "str"}
+    return AuditResult(_as_frame(found.records, columns).astype(types), groups.astype(figures))
 
 
 def _as_frame(records: Iterable[Record], columns: Sequence[str]) -> pd.DataFrame:

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import RenderableType
 
-from monitor.cli import cells, flags
+from monitor.cli import cells, flags, groups
 from monitor.cli.cells import footnotes, grids, left_out
 from monitor.cli.options import DEFAULT_CONFIG, Format, MinCell, UnusedConfig, metric_code
-from monitor.cli.output import emit, print_json, printable, say
+from monitor.cli.output import emit, print_json, printable, say, show
 from monitor.core.cube import crossing
 from monitor.core.errors import InputError
 from monitor.core.results import Record, Why, warning_in
@@ -43,6 +43,10 @@ class AuditFormat(StrEnum):
 
 def audit(
     file: Annotated[Path, typer.Argument(help=flags.FILE_KINDS)],
+    preset: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="hmda: the flags for the public HMDA loan-level file."),
+    ] = None,
     facet: flags.Facets = None,
     decision: Annotated[
         str | None, flags.column("The decisions. Without it, only the data is measured.")
@@ -84,6 +88,9 @@ def audit(
             help="As in 'DI>=0.8' or 'EO<=0.1', which are the default; may be repeated.",
         ),
     ] = None,
+    by_group: Annotated[
+        bool, typer.Option("--by-group", help="Each group's own counts, rates and error rates.")
+    ] = False,
     fail_on_breach: Annotated[
         bool, typer.Option("--fail-on-breach", help="Exit with 3 if a value is outside its limit.")
     ] = False,
@@ -126,6 +133,8 @@ def audit(
         raise InputError(
             "--min-cell, --discover and the attributions are for a report. Add --report FILE.html."
         )
+    if by_group and style is AuditFormat.CLARIFY:
+        raise InputError("--by-group has no place in Clarify's format. Use --format json.")
     places = {"zip": zip_code, "tract": tract, "block_group": block_group}
     inferred = flags.inferred_facets(surname, places, census, probability, estimator)
     request = AuditRequest(
@@ -153,6 +162,7 @@ def audit(
         limits=limits_from(limit) if limit else None,
         file_format=flags.file_format(encoding, delimiter, decimal, sheet),
         as_flags=True,
+        preset=preset,
     )
     found = run_audit(request, open_file(file, request))
     if report:
@@ -165,12 +175,16 @@ def audit(
             attribution_prefix,
             discover,
         )
+    if preset:
+        show(groups.population_tables(found), stderr=style is not AuditFormat.TABLE)
+    if by_group:
+        groups.print_groups(found, Format(style))
     if style is AuditFormat.CLARIFY:
         from monitor.outputs.clarify import clarify_report
 
         good = outcome_favorable or favorable
         print_json(clarify_report(found.records, outcome, ",".join(good) if good else None))
-    else:
+    elif style is AuditFormat.TABLE or not by_group:
         tables = partial(
             audit_tables, file.name, found.limits, chosen=bool(metric), people=found.people
         )
@@ -286,6 +300,7 @@ def audit_tables(
             yield ""
             yield cells.heading(title)
             yield from grids(own, marked)
+    yield from groups.estimate_tables(usable)
     yield ""
     yield from footnotes(usable)
     yield from (f"! {breach_sentence(record, limits)}" for record in breaches)

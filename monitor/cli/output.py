@@ -84,8 +84,8 @@ def print_json(record: Record) -> None:
     print(json.dumps(record, indent=2, default=datetime.isoformat, allow_nan=False))
 
 
-def show(parts: Iterable[RenderableType]) -> None:
-    out = console()
+def show(parts: Iterable[RenderableType], *, stderr: bool = False) -> None:
+    out = console(stderr=stderr)
     width = out.width
     for part in parts:
         out.width = _width_for(part, width) if isinstance(part, Table) else width

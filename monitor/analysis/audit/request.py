@@ -53,6 +53,7 @@ class AuditRequest:
     limits: Mapping[str, Mapping[str, Any]] | None = None
     file_format: Mapping[str, str | None] = field(default_factory=dict)
     as_flags: bool = False
+    preset: str | None = None
     inferred: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # a facet's own keys
     person: str | None = None
     count: str | None = None

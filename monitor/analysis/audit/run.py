@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
 from monitor.alerting.rules import is_outside
 from monitor.analysis.audit.doubts import data_notes, data_warnings
+from monitor.analysis.audit.hmda import exclusions, with_preset
 from monitor.analysis.audit.request import (
     AuditRequest,
     as_policy,
@@ -13,12 +15,14 @@ from monitor.analysis.audit.request import (
     check_complete,
     with_labels,
 )
+from monitor.analysis.estimators import add_both_estimates, disagreements
+from monitor.analysis.population import Exclusions
 from monitor.config.policy import Limit, Policy
 from monitor.core.errors import InputError
 from monitor.core.results import Pairings, Record, Why
 from monitor.core.wording import listed
 from monitor.metrics.accounts import accounts
-from monitor.metrics.catalogue import FROM_SAMPLES
+from monitor.metrics.catalogue import FROM_SAMPLES, split_code
 from monitor.metrics.compare import compare_all, with_references
 from monitor.metrics.comparison import Comparison
 from monitor.metrics.measure import measure
@@ -26,6 +30,7 @@ from monitor.metrics.references import references_in
 from monitor.metrics.samples import analyse_sample
 from monitor.metrics.spec import Spec
 from monitor.sources.files.formats import Table
+from monitor.sources.files.formats.recoded import RecodedTable
 from monitor.sources.people import placeholder_warning
 from monitor.sources.plan import Plan
 from monitor.sources.population import CountedTable, count_table, sample_table
@@ -55,6 +60,19 @@ class Audit:
         return self.counted.reader.plan
 
     @property
+    def has_decisions(self) -> bool:
+        """Else its outcomes stand in for them."""
+        spec = self.spec
+        stands_in = spec.outcome is not None and spec.outcome.column == spec.decision.column
+        codes = map(split_code, spec.codes)
+        return not stands_in or any("decision" in m.inputs and not term for m, term in codes)
+
+    @cached_property
+    def exclusions(self) -> Exclusions:
+        """Why rows are outside the population, where a preset can say more than the column."""
+        return exclusions(self.plan, self.table) if isinstance(self.table, RecodedTable) else {}
+
+    @property
     def limits(self) -> dict[str, Limit]:
         return self.policy.limits_for(self.spec)
 
@@ -65,6 +83,7 @@ def run_audit(
     amend: Callable[[Plan, Comparison], Comparison] | None = None,
 ) -> Audit:
     """`amend` adds what only the caller can know: a model's counterfactual decisions."""
+    request, table = with_preset(request, table)
     check_complete(request, table)
     spec = as_spec(with_labels(request, table))
     policy, small = as_policy(request, spec), _is_small(table, spec.decision.column)
@@ -117,7 +136,8 @@ def run_audit(
         counts = counted.population.snapshot.headcounts([counted.population.window], 1)
         (people,) = counts.values()
         warnings += placeholder_warning(person, counts)
-    notes = list(data_notes(counted, table))
+    add_both_estimates(records, spec, limits, cube, references)
+    notes = [*data_notes(counted, table), *disagreements(records)]
     return Audit(spec, policy, records, warnings, notes, counted, references, table, people)
 
 

@@ -11,7 +11,6 @@ from monitor.config.monitor import Reporting
 from monitor.core import wording
 from monitor.core.results import Estimate, Record
 from monitor.core.wording import Level
-from monitor.metrics.catalogue import split_code
 from monitor.outputs.report.charts import plotting
 from monitor.outputs.report.data import ReportData, read_report_data
 from monitor.outputs.report.disclosure import disclose
@@ -69,8 +68,6 @@ def audit_page(
     spec, plan = audit.spec, audit.plan
     digits = [axis[0].digits for axis in plan.axes.values() if axis[0] and axis[0].digits]
     own = [field.name for field in fields(Estimate)]
-    stands_in = spec.outcome is not None and spec.outcome.column == spec.decision.column
-    codes = [split_code(code) for code in spec.codes]
     return _render(
         ReportData(
             name,
@@ -88,7 +85,7 @@ def audit_page(
             warnings=audit.warnings,
             proxies=proxies,
             discoveries=[discovery] if discovery else None,
-            has_decisions=not stands_in or any("decision" in m.inputs and not t for m, t in codes),
+            has_decisions=audit.has_decisions,
         )
     )
 

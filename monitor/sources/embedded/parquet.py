@@ -14,6 +14,7 @@ from monitor.core.values import find_column
 from monitor.sources.files.formats import Table
 from monitor.sources.files.formats.cells import PADDING
 from monitor.sources.files.formats.columnar import ParquetFile
+from monitor.sources.files.formats.recoded import RecodedTable
 from monitor.sources.plan import LOG, ROW_NUMBER, Plan
 from monitor.sources.sql.dialect import Expression, Reading, SqlTable, SqlType
 from monitor.sources.sql.dialects.duckdb import stripped
@@ -50,6 +51,8 @@ class InPlace:
         readings: Sequence[tuple[str, Reading]],
     ) -> Self | None:
         """None if the files have to be copied."""
+        if isinstance(source, RecodedTable):
+            return None
         parquet = takewhile(lambda own: isinstance(own, ParquetFile), map(source.stored, wanted))
         files = dict(zip(wanted, cast("Iterator[ParquetFile]", parquet), strict=False))
         if len(files) < len(wanted) or sum(own.rows for own in files.values()) < FEWEST_ROWS:
