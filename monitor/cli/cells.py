@@ -145,6 +145,12 @@ def footnotes(records: list[Record]) -> Iterator[RenderableType]:
     details = [record["detail"] or {} for record in records]
     if any(detail.get("sampled") for detail in details):
         yield remark("FlipTest is on a sample of the rows; `--format json` gives its size.")
+    if at_parity := [
+        f"{number(detail['parity'])} for {subject(record)}"
+        for record, detail in zip(records, details, strict=True)
+        if record["metric"] == "FT" and "parity" in detail
+    ]:
+        yield remark(f"If groups were treated alike, FT would be {series(at_parity, 12)}.")
     if any("label" in detail for detail in details):
         yield remark("With categories, each value is that of the label furthest from parity.")
     inferred: dict[str, Record] = {}

@@ -98,6 +98,12 @@ class Reporting(Section):
     min_cell: int = Field(default=10, ge=0, le=10**6)
     sex: Name | None = None  # the facets of Local Law 144's tables; by default, found by name
     race: Name | None = None
+    ethnicity: Name | None = None
+
+    @property
+    def facets(self) -> dict[str, str]:
+        """Those that are named, by their keys."""
+        return self.model_dump(exclude={"min_cell"}, exclude_none=True)
 
 
 class _Named(Section):
@@ -140,7 +146,7 @@ class Monitor(Spec, _Named):
                 ("window", "end"), "is not after start. Use the day after the last one."
             )
         self.alerts.check_against(self, ("alerts",))
-        for key, facet in (("sex", self.report.sex), ("race", self.report.race)):
+        for key, facet in self.report.facets.items():
             if facet and facet not in self.facets:
                 raise KeyProblemError(
                     ("report", key), f"is {quoted(facet)}. Use a facet: {listed(self.facets)}."

@@ -25,6 +25,9 @@ class Pairs:
     balance: dict[str, float] = field(default_factory=dict)  # standardised mean difference
     divergences: list[dict[str, Any]] = field(default_factory=list)  # by feature, largest first
     explained: float = 0.0  # how much of b - c the features' differences within pairs predict
+    # For FlipTest: the members with neighbours, and by how much their votes were rounded up in all.
+    voted: int = 0
+    rounding: float = 0.0
 
 
 Pairings = dict[tuple[str, str], Pairs]  # by (facet, group)
@@ -169,7 +172,8 @@ def without_fit(encoded: str) -> str:
     """Encoded pairs less what is fitted to them, which older stores lack and rounding may move."""
     entries = json.loads(encoded)
     for *_, pairs in entries:
-        pairs.pop("explained", None)
+        for name in ("explained", "voted", "rounding"):
+            pairs.pop(name, None)
     return canonical(entries)
 
 
@@ -189,5 +193,7 @@ def pooled_pairs(windows: Iterable[Pairings]) -> Pairings:
                 before.c + own.c,
                 before.unmatched + own.unmatched,
                 explained=before.explained + own.explained,
+                voted=before.voted + own.voted,
+                rounding=before.rounding + own.rounding,
             )
     return pooled

@@ -52,7 +52,13 @@ def analyse_sample(
             pairings[name, group] = replace(paired[group], divergences=ranked)
             if points is not None:
                 by_vote = spec.decision.type != "number"
-                flips = flip_sums(points, sample.decisions, own, reference, by_vote=by_vote)
+                neighbours = neighbours_of(points, own, reference, by_vote=by_vote)
+                flips = flip_sums(sample.decisions, own, reference, neighbours)
+                if spec.decision.type == "binary":
+                    shares = sample.decisions[""][neighbours].mean(axis=1)
+                    rounding = round(float(np.sum(np.rint(shares) - shares)), 3) + 0.0
+                    voted = replace(pairings[name, group], voted=len(own), rounding=rounding)
+                    pairings[name, group] = voted
                 sums |= {(name, group, NEIGHBOURS + label): s for label, s in flips.items()}
     return pairings, Cube(sums=sums)
 
@@ -212,24 +218,23 @@ def embed(features: Mapping[str, Feature], rows: int) -> Floats:
     return np.column_stack(columns[1:] or columns)
 
 
-def flip_sums(
-    points: Floats,
-    decisions: Mapping[str, Integers],
-    rows: Indexes,
-    reference: Indexes,
-    *,
-    by_vote: bool,
-) -> dict[str, tuple[int, ...]]:
-    """For each way of reading the decisions, six sums that add across windows.
-
-    They are the count, sum and sum of squares of (the neighbours' decision - the member's own),
-    and the same three of the reference's decisions. Neighbours vote, or else they are averaged.
-    """
+def neighbours_of(points: Floats, rows: Indexes, reference: Indexes, *, by_vote: bool) -> Indexes:
+    """Each row's nearest in the reference. They will vote, or else be averaged."""
     from monitor.metrics.neighbours import nearest  # which loads scipy.spatial
 
     k = min(NEIGHBOURS_ASKED, len(reference))
     k -= by_vote and k % 2 == 0  # so that a vote can't tie
-    neighbours = reference[nearest(points[reference], points[rows], k)]
+    return reference[nearest(points[reference], points[rows], k)]
+
+
+def flip_sums(
+    decisions: Mapping[str, Integers], rows: Indexes, reference: Indexes, neighbours: Indexes
+) -> dict[str, tuple[int, ...]]:
+    """For each way of reading the decisions, six sums that add across windows.
+
+    They are the count, sum and sum of squares of (the neighbours' decision - the member's own),
+    and the same three of the reference's decisions.
+    """
     sums: dict[str, tuple[int, ...]] = {}
     for name, decided in decisions.items():
         theirs = np.rint(decided[neighbours].mean(axis=1)).astype(np.int64)

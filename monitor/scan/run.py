@@ -370,6 +370,7 @@ class Scan:
             baseline.id if baseline else None,
             self._defaults,
             monitor.alerts.noise,
+            monitor.report.facets,
         )
         outdated = (
             final and before.last and changed is None and self._checks_are_outdated(before.last)
@@ -419,7 +420,7 @@ def _within(progress: Progress, before: int, size: int, total: int) -> Progress:
 def _cause(previous: ScanSettings | None, setting: ScanSettings, before: LastJudged) -> Cause:
     if previous is None or before.last is None:
         return "backfill"
-    same = replace(previous, default_references=setting.default_references)
+    same = replace(previous, default_references=setting.default_references, report=setting.report)
     if same == setting:
         return "revision"
     if replace(same, noise=setting.noise) == setting:

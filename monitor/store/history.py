@@ -22,6 +22,7 @@ from monitor.metrics.spec import Spec
 from monitor.store.mutes import Mute, read_mutes
 from monitor.store.schema import (
     EMPTIED,
+    REPORT,
     acknowledgement,
     base,
     baseline,
@@ -168,6 +169,12 @@ class History:
     @property
     def references(self) -> dict[str, str]:
         return references_for(self.settings.spec, json.loads(self.scan.default_references))
+
+    @property
+    def report_facets(self) -> dict[str, str] | None:
+        """Those that `report:` named. None if the scan's release didn't keep them."""
+        named: dict[str, str] | None = json.loads(self.scan.default_references).get(REPORT)
+        return named
 
     @property
     def baseline(self) -> StoredBaseline | None:

@@ -14,6 +14,7 @@ from monitor.core.results import AlertKey
 
 VERSION_TABLE = "biasmon_alembic_version"
 VERSIONS = ("0001", "0002", "0003", "0004", "0005")  # every migration, oldest first
+REPORT = "=report"  # among a scan's default references: the facets that `report:` named
 EMPTIED = ""  # the digest of a revision whose counts have been pruned
 
 

@@ -43,6 +43,7 @@ class ScanSettings:
     baseline_id: int | None
     default_references: Mapping[str, str]  # by the facet's fingerprint
     noise: str | None
+    report: Mapping[str, str]  # the facets that `report:` names, by their keys
 
 
 class OvertakenError(Exception):
@@ -74,13 +75,16 @@ class Transaction:
         self.scan_number: int = last.number + 1 if last else 1
         self.previous: ScanSettings | None = None
         if last:
+            chosen = json.loads(last.default_references)
+            report = chosen.pop(schema.REPORT, {})
             self.previous = ScanSettings(
                 last.series_id,
                 last.extraction_fingerprint,
                 last.policy_fingerprint,
                 last.baseline_id,
-                json.loads(last.default_references),
+                chosen,
                 last.noise,
+                report,
             )
 
     def insert(self, table: sa.Table, **row: Any) -> int:
@@ -244,11 +248,11 @@ class Transaction:
             for row in self.view.checks([self.monitor])
             if row.state == "watch"
         ]
+        columns = dict(vars(setting))
+        chosen = {**setting.default_references, schema.REPORT: columns.pop("report")}
         self.connection.execute(
             schema.scan.insert()
-            .values(
-                vars(setting) | {"default_references": canonical(setting.default_references)},
-            )
+            .values(columns | {"default_references": canonical(chosen)})
             .values(
                 monitor=self.monitor,
                 number=self.scan_number,

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -21,6 +21,8 @@ from monitor.sources.files import frames
 from monitor.sources.files.formats import Table
 from monitor.sources.files.formats.recoded import RecodedTable, Recoding
 from monitor.sources.plan import Plan
+
+_Value = TypeVar("_Value")
 
 ACTION = "action_taken"
 _ACTIONS = {
@@ -108,10 +110,8 @@ def with_preset(request: AuditRequest, table: Table) -> tuple[AuditRequest, Tabl
             "for 2018 or later, from the HMDA data browser or the snapshot, with its header row."
         )
     recoded = RecodedTable(table, _recodings(held))
-    facets, unknown, where = (
-        {_spelled(name, held): own for name, own in given.items()}
-        for given in (request.facets, request.unknown, request.where)
-    )
+    facets, unknown = _respelled(request.facets, held), _respelled(request.unknown, held)
+    where = _respelled(request.where, held)
     preset = {held[name]: own for name, own in _REFERENCES.items() if name in held}
     action: Any = where.pop(held[ACTION], {})
     action = {"is": ["1", "2", "3"]} | (action if isinstance(action, dict) else {"is": action})
@@ -139,8 +139,8 @@ def _plain(name: str) -> str:
     return re.sub(r"[\s-]", "_", name.strip().casefold())
 
 
-def _spelled(name: str, held: Mapping[str, str]) -> str:
-    return held.get(_plain(name), name)
+def _respelled(given: Mapping[str, _Value], held: Mapping[str, str]) -> dict[str, _Value]:
+    return {held.get(_plain(name), name): own for name, own in given.items()}
 
 
 def _in_words(name: str, table: Table) -> str:
@@ -149,7 +149,7 @@ def _in_words(name: str, table: Table) -> str:
 
 
 def _recodings(held: Mapping[str, str]) -> dict[str, Recoding]:
-    found = {}
+    found: dict[str, Recoding] = {}
     for name, column in held.items():
         blank = _CODES if _NEVER_THAT_LARGE.fullmatch(name) else frozenset[str]()
         own = Recoding(column, frozenset({"exempt"}) if _DOLLARS.fullmatch(name) else blank)

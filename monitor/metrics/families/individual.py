@@ -34,7 +34,7 @@ _BADLY_MATCHED = (
 def mcnemar(pairs: Pairs) -> Estimate:
     """(b - c)^2 / (b + c), over the pairs whose two decisions differ. 0 is parity."""
     b, c, detail = pairs.b, pairs.c, dict(vars(pairs))
-    del detail["divergences"]
+    del detail["divergences"], detail["voted"], detail["rounding"]
     if not pairs.balance and not pairs.explained:  # no features were matched on
         del detail["explained"]
     if not pairs.pairs:
@@ -92,6 +92,8 @@ def flip_test(comparison: Comparison, *, signed: bool) -> Estimate:
     detail = {"sampled": sampled, "rows": n, "reference_rows": n_a}
     if not comparison.numbers:
         detail |= {"F+": (squares + total) // 2, "F-": (squares - total) // 2}
+        if signed and comparison.pairs.voted:  # what it would be, were both groups treated alike
+            detail["parity"] = comparison.pairs.rounding / comparison.pairs.voted
         if found.low is not None and found.high is not None:
             found = replace(found, low=max(found.low, -1 if signed else 0), high=min(found.high, 1))
     return replace(found, p_value=None, detail=detail)

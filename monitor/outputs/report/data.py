@@ -86,6 +86,8 @@ class ReportData:
 
 def read_report_data(history: History, settings: Reporting, wanted: Selection) -> ReportData:
     scan, (spec, policy, zone) = history.scan, history.settings
+    if history.as_of and (named := history.report_facets) is not None:
+        settings = Reporting(min_cell=settings.min_cell, **named)
     spans: list[Span] = []
     left_out: list[Span] = []
     searches: list[DiscoveryResult] = []
