@@ -111,7 +111,8 @@ def audit(
     strata: str | Sequence[str] | None = None,
     features: Sequence[str] = (),
     score: str | None = None,
-    prices: Sequence[str] = (),
+    prices: Sequence[str] | Mapping[str, str | None] = (),
+    controls: Sequence[str] | Mapping[str, str | None] = (),
     counterfactual: str | None = None,
     probabilities: Mapping[str, Mapping[str, str]] | None = None,
     estimator: Literal["weighted", "corrected"] = "weighted",
@@ -142,7 +143,10 @@ def audit(
         strata: The column that conditions CDDL, CDDPL and McNemar's pairs; or several, to cross.
         features: Columns for FlipTest, for matching pairs, and to rank by divergence.
         score: The column of scores, for AUC_GAP and SMD.
-        prices: Further numeric decisions, where higher is worse.
+        prices: Further numeric decisions, where higher is worse; or a mapping from each to its
+            unit: "percent", "fraction", "bps" or "amount".
+        controls: Legitimate factors, for ADJ_OR and ADJ_DPPL; or a mapping from each to "number",
+            "categories", or None to go by its values.
         counterfactual: A column of the decisions made with the one facet flipped.
         probabilities: For each of `facets` that is inferred, the column of each group's
             probabilities, as in {"race": {"white": "p_white", "black": "p_black"}}.
@@ -188,6 +192,7 @@ def audit(
         features=features,
         score=score,
         prices=prices,
+        controls=controls,
         counterfactual=counterfactual,
         metrics=names(metrics),
         limits=given.limits(limits),

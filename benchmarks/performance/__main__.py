@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.performance.adjusted import adjusted
 from benchmarks.performance.backfill import backfill
 from benchmarks.performance.files import files
 from benchmarks.performance.fleet import fleet
@@ -20,7 +21,7 @@ from tests.servers.postgres import Postgres
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.performance", description=__doc__)
     names = "backfill files history fleet inferred person startup windows coverage"
-    names += " neighbours memory kills"
+    names += " neighbours memory kills adjusted"
     parser.add_argument("--only", choices=names.split(), action="append")
     parser.add_argument("--before", type=Path, help="an older checkout, to compare with")
     parser.add_argument("--rows", type=int, default=5_000_000, help="in the backfill and the files")
@@ -32,6 +33,7 @@ def main() -> int:
         parts = {
             "backfill": backfill(server, folder, options.rows, options.repeats),
             "files": files(folder, options.rows, options.repeats),
+            "adjusted": adjusted(folder, options.repeats),
             "history": history(server, folder),
             "fleet": fleet(server, folder),
             "inferred": inferred(server, folder),

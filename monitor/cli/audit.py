@@ -11,6 +11,7 @@ import typer
 from rich.console import RenderableType
 
 from monitor.cli import cells, flags, groups
+from monitor.cli.adjusted import adjusted_tables
 from monitor.cli.cells import footnotes, grids, left_out
 from monitor.cli.options import DEFAULT_CONFIG, Format, MinCell, UnusedConfig, metric_code
 from monitor.cli.output import emit, print_json, printable, say, show
@@ -72,9 +73,8 @@ def audit(
         list[str] | None, flags.column("For FlipTest and pairs; may be repeated.")
     ] = None,
     score: Annotated[str | None, flags.column("For AUC_GAP and SMD.")] = None,
-    price: Annotated[
-        list[str] | None, flags.column("A further decision, where higher is worse.")
-    ] = None,
+    price: flags.Prices = None,
+    control: flags.Controls = None,
     counterfactual: Annotated[
         str | None, flags.column("The decision with the facet flipped.")
     ] = None,
@@ -156,7 +156,8 @@ def audit(
         strata=crossing(strata or ()),
         features=feature or (),
         score=score,
-        prices=price or (),
+        prices=flags.facets(price),
+        controls=flags.facets(control),
         counterfactual=counterfactual,
         metrics=[metric_code(code) for code in metric or ()],
         limits=limits_from(limit) if limit else None,
@@ -301,6 +302,7 @@ def audit_tables(
             yield cells.heading(title)
             yield from grids(own, marked)
     yield from groups.estimate_tables(usable)
+    yield from adjusted_tables(usable, marked)
     yield ""
     yield from footnotes(usable)
     yield from (f"! {breach_sentence(record, limits)}" for record in breaches)
@@ -326,10 +328,13 @@ def _rule(limit: "Limit") -> str:
     return " and ".join(f"{sign} {bound}" for sign, bound in sides if bound is not None)
 
 
-def _section(code: str) -> str:
-    from monitor.metrics.catalogue import split_code
+def _section(code: str) -> str | None:
+    """None for a metric that has tables of its own."""
+    from monitor.metrics.catalogue import is_adjusted, split_code
 
     metric, term = split_code(code)
+    if is_adjusted(code):
+        return None
     if term:
         return _PRICES
     if metric.pre_training:

@@ -59,6 +59,12 @@ def number(value: float | None) -> str:
     return NOTHING if value is None else f"{round(value, 3) + 0.0:.3f}"
 
 
+def interval(record: Record) -> str:
+    return (
+        NOTHING if record["low"] is None else f"{number(record['low'])} to {number(record['high'])}"
+    )
+
+
 def count(value: int | None) -> str:
     return NOTHING if value is None else f"{value:,}"
 
@@ -112,7 +118,7 @@ def grids(records: list[Record], marked: Firing) -> Iterator[RenderableType]:
         numeric = ["n", *(printable(f"{code} p" if _is_test(code) else code) for code in across)]
         grid = table(["group", "vs", *numeric], numeric=numeric, wrap=["group", "vs"])
         for row in grouped(records, itemgetter("facet", "group")).values():
-            values = {record["metric"]: _value(record, marked) for record in row}
+            values = {record["metric"]: value(record, marked) for record in row}
             other = next((r["reference"] for r in row if r["metric"] != "AIR"), "")
             if values.keys() & across:
                 shown = (values.get(code, "") for code in across)
@@ -143,14 +149,15 @@ def footnotes(records: list[Record]) -> Iterator[RenderableType]:
 
     yield from cautions(records)
     details = [record["detail"] or {} for record in records]
-    if any(detail.get("sampled") for detail in details):
-        yield remark("FlipTest is on a sample of the rows; `--format json` gives its size.")
     if at_parity := [
         f"{number(detail['parity'])} for {subject(record)}"
         for record, detail in zip(records, details, strict=True)
         if record["metric"] == "FT" and "parity" in detail
     ]:
         yield remark(f"If groups were treated alike, FT would be {series(at_parity, 12)}.")
+    sampled = {"dropped" in detail for detail in details if detail.get("sampled")}
+    for what in ("Each adjusted gap" if own else "FlipTest" for own in sorted(sampled)):
+        yield remark(f"{what} is on a sample of the rows; `--format json` gives its size.")
     if any("label" in detail for detail in details):
         yield remark("With categories, each value is that of the label furthest from parity.")
     inferred: dict[str, Record] = {}
@@ -170,7 +177,7 @@ def _is_test(code: str) -> bool:
     return code in METRICS and METRICS[code].is_test
 
 
-def _value(record: Record, marked: Firing) -> Text:
+def value(record: Record, marked: Firing) -> Text:
     tested = _is_test(record["metric"])
     text = p_value(record["p_value"]) if tested else number(record["value"])
     return Text(f"! {text}", STYLES["firing"]) if series_of(record) in marked else Text(text)

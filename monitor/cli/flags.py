@@ -74,6 +74,20 @@ Unknown = Annotated[
         metavar="COL=VALUES", help="A facet's values that mean not known; may be repeated."
     ),
 ]
+Prices = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COL[=UNIT]",
+        help="A further decision, where higher is worse: in percent, fraction, bps or amount.",
+    ),
+]
+Controls = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COL[=KIND]",
+        help="A legitimate factor to adjust for; may be repeated. For codes, add =categories.",
+    ),
+]
 Literal = Annotated[
     list[str] | None,
     typer.Option(

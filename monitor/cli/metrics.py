@@ -12,7 +12,7 @@ from monitor.cli.output import emit
 from monitor.core.results import Record
 
 _FIELDS = ("code", "name", "formula", "question", "parity", "adverse", "needs", "types", "aliases")
-_NEEDS = {"number": "a score, a price or a numeric decision"}
+_NEEDS = {"number": "a score, a price or a numeric decision", "unit": "a price with a unit"}
 
 
 def metrics(
@@ -52,7 +52,7 @@ def _one_metric(records: list[Record]) -> Iterator[RenderableType]:
     yield f"Needs:    {', '.join(_NEEDS.get(need, need) for need in record['needs'])}"
     yield f"Types:    {', '.join(record['types'])}"
     yield cells.remark("a is the reference and d the group; + is favorable; P is a distribution.")
-    if record["code"] in ("DPPL", "DI", "DPL", "FT"):
+    if record["code"] in ("DPPL", "ADJ_DPPL", "DI", "DPL", "FT"):
         yield "For a number that is worse when high, such as a price, the worse side is the other."
     if record["code"] == "MCNEMAR_TABLE":
         yield "It tests whether the group's share of rows equals the denial rate, not fairness."

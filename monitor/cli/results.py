@@ -150,6 +150,10 @@ def _is_pooled(record: Record) -> bool:
     return record["revision"] is None
 
 
+def _sampled(record: Record) -> str:
+    return "sampled" if (record["detail"] or {}).get("sampled") else ""
+
+
 def _last_window(records: list[Record]) -> list[Record]:
     """Count windows may share their times, but within one window no series repeats."""
     last: dict[Any, Record] = {}
@@ -168,16 +172,15 @@ def series_tables(records: list[Record]) -> Iterator[RenderableType]:
         numeric = ["rev", "value", "95% interval", "p", "n", "n ref"]
         series = cells.table(["window", *numeric, "note"], numeric=numeric, wrap=["window", "note"])
         for record in own:
-            ends = f"{cells.number(record['low'])} to {cells.number(record['high'])}"
             series.add_row(
                 cells.span(record),
                 cells.count(record["revision"]),
                 cells.number(record["value"]),
-                cells.NOTHING if record["low"] is None else ends,
+                cells.interval(record),
                 cells.p_value(record["p_value"]),
                 cells.count(record["n_group"]),
                 cells.count(record["n_reference"]),
-                record["reason"] or ("provisional" if record["provisional"] else ""),
+                record["reason"] or ("provisional" if record["provisional"] else _sampled(record)),
             )
         yield series
         yield from cells.cautions(own)

@@ -78,7 +78,8 @@ def spec_definition(spec: Spec) -> Definition:
             person=spec.person,
             literal=spec.literal and list(spec.literal.members),
             score=spec.score,
-            terms={name: set_keys(term, "adverse") for name, term in spec.terms.items()},
+            terms={name: set_keys(term, "adverse", "unit") for name, term in spec.terms.items()},
+            controls=spec.controls,
         )
     )
 
@@ -106,6 +107,7 @@ def judging_definition(spec: Spec, policy: Policy) -> Definition:
             metrics=list(spec.metrics),
             noise=policy.noise != "learned" and policy.noise,
             adverse={name: way for name, way in adverse.items() if way},
+            units={name: term.unit for name, term in spec.terms.items() if term.unit},
             corrected=sorted(n for n, f in spec.facets.items() if f.estimator == "corrected"),
         )
         | (
@@ -136,7 +138,7 @@ def stored_settings(stored: Mapping[str, Definition]) -> StoredSettings:
         "outcome": outcome,
         "facets": {name: own | corrected.get(name, {}) for name, own in counted["facets"].items()},
         "terms": {
-            name: own | {"adverse": adverse.get(name)}
+            name: own | {"adverse": adverse.get(name), "unit": policy.get("units", {}).get(name)}
             for name, own in counted.get("terms", {}).items()
         },
         "metrics": policy.get("metrics", ()),

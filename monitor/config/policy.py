@@ -46,6 +46,7 @@ class Limit(Section):
 
 Limits = Annotated[dict[str, Limit], BeforeValidator(_keyed_by_code)]
 _FOUR_FIFTHS = Limit(min=Decimal("0.8"))
+_QUARTER_POINT = Limit(max=Decimal(25))
 DEFAULT_WATCH = {"AIR": _FOUR_FIFTHS}
 
 
@@ -107,10 +108,13 @@ class Policy(Section):
         return self
 
     def limits_for(self, spec: Spec) -> dict[str, Limit]:
-        """Where no value is the favorable one, the default limit on DI has two sides."""
-        if spec.decision.type == "binary" or "limits" in self.model_fields_set:
+        """By default DI has two sides where no value is favorable, and each rate has a limit."""
+        if "limits" in self.model_fields_set:
             return self.limits
-        return {"DI": Limit(min=Decimal("0.8"), max=Decimal("1.25"))}
+        rates = {f"BPS:{name}": _QUARTER_POINT for name, own in spec.terms.items() if own.unit}
+        if spec.decision.type == "binary":
+            return self.limits | rates
+        return {"DI": Limit(min=Decimal("0.8"), max=Decimal("1.25"))} | rates
 
     def judged(self, spec: Spec) -> list[tuple[str, str]]:
         """The kind and metric of each limit and drift alert that the spec's columns allow."""

@@ -51,6 +51,7 @@ OUTCOME = ""  # the subject of a note on outcomes; others name a facet
 DECISIONS, OUTCOMES, PAIRED, SCORE = "=decision", "=outcome", "=paired", "=score"
 NEIGHBOURS = "=neighbours:"  # and then a label, for categories
 OVERLAP = "=overlap"  # of an inferred facet: the product of two groups' probabilities, summed
+FIT = "=fit"  # and then which sum of a regression it is
 WEIGHT_UNIT = 2**24  # parts of a person; a power of two, so that floats add them exactly
 SCALE = 10**6  # numbers are summed as integers, since a float sum varies with the order of rows
 
@@ -61,6 +62,11 @@ _FORMAT = 1
 
 def term_dimension(name: str) -> str:
     return f"=term:{name}"
+
+
+def fit_name(term: str, *parts: str) -> str:
+    """The name of one of a regression's sums. The term is "" for the decision itself."""
+    return FIT + json.dumps([term, *parts])
 
 
 def overlapping(summed: str, partner: str) -> str:

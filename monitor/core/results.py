@@ -51,6 +51,31 @@ class Why(Enum):
         return reason is not None and reason.why is self
 
 
+class Unfit(Enum):
+    """Why a regression has no estimate. Cubes keep the name, and the control that fills `{}`."""
+
+    EMPTY = "the control {} has no values. Drop it, or name another column"
+    FEW_PEOPLE = "too few rows: the group and the reference each need 10 people with every control"
+    FEW_ROWS = "too few rows: it takes 5 for each coefficient. Use fewer controls, or more rows"
+    FEW_EVENTS = (
+        "too few rows: it takes 5 decisions of the rarer kind for each coefficient. Use fewer "
+        "controls, or more rows"
+    )
+    MANY_CATEGORIES = "the control {} has over 100 categories. Use a coarser column"
+    CONSTANT = "the control {} is constant in these two groups. Drop it"
+    COLLINEAR = "the control {} is collinear with the group or with other controls. Drop it"
+    ALL_ALIKE = "everyone in the two groups got the same, so there is no gap to adjust"
+    ONE_SIDED = "separation: the group or the reference has only one kind of decision"
+    PURE_CATEGORY = (
+        "separation: a category of the control {} has only one kind of decision. Pool it with "
+        "another, or leave its rows out"
+    )
+    SEPARATED = (
+        "separation: the control {}, alone or with others, predicts decisions perfectly. Drop it, "
+        "or leave out the rows that it settles"
+    )
+
+
 class Reason(str):
     """A message that knows its `Why`. It is printed and stored as plain text."""
 

@@ -1,4 +1,4 @@
-"""A bounded sample of rows, as arrays. It holds no ids, and no text but the groups' names."""
+"""Rows as arrays, held in memory only. They have no ids, and no text but names of categories."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -30,6 +30,31 @@ class Sample:
     def members(self, parts: Sequence[str]) -> dict[str, Indexes]:
         """The rows of each group of a facet, or of an intersection of several."""
         return _members([self.facets[part] for part in parts])
+
+
+@dataclass(frozen=True)
+class Control:
+    values: Floats  # numbers, or indexes into `levels`; NaN where it is missing
+    levels: list[str] | None = None  # of categories
+
+
+@dataclass(frozen=True)
+class Cases:
+    """What a regression needs of each row."""
+
+    facets: dict[str, tuple[Indexes, list[Hashable]]]
+    responses: dict[str, Floats]  # by term, or under "" the decision, where 1 is unfavorable
+    controls: dict[str, Control]
+    people: Indexes | None = None  # a code for each person, or -1 for a row with no key
+    counts: Floats | None = None  # the decisions that each row stands for
+    positions: Indexes | None = None  # among a table's rows
+    share: float = 1  # of the window's rows
+
+    def members(self, parts: Sequence[str]) -> dict[str, Indexes]:
+        return _members([self.facets[part] for part in parts])
+
+    def size(self, rows: Indexes) -> int:
+        return len(rows) if self.counts is None else int(self.counts[rows].sum())
 
 
 def combine_codes(columns: Sequence[Indexes]) -> Indexes:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from math import inf
 
-from monitor.core.cube import NO_ROWS, SCORE, Cube, State, slot, term_dimension
+from monitor.core.cube import NO_ROWS, SCORE, Cube, State, fit_name, slot, term_dimension
 from monitor.core.results import Record
 from monitor.core.wording import quoted, series
 from monitor.metrics.catalogue import split_code
@@ -19,6 +19,7 @@ WHY_LEFT_OUT = {
     "invalid_decision": "with an invalid decision",
     "no_outcome": "with no valid outcome",
     "no_value": "with no value to compare",
+    "no_control": "with a missing control",
 }
 
 
@@ -37,6 +38,7 @@ def accounts(spec: Spec, cube: Cube, facet: str, code: str, *, mature: bool) -> 
         outcomes = [State.FAVORABLE, State.UNFAVORABLE, *[State.MISSING] * assumed]
     left.append(sum(counts[slot(d, o)] for d in decisions for o in outcomes))
     left.append(min(left[-1], _with_values(spec, cube, facet, code)))
+    left.append(left[-1] * (_complete(cube, facet, term) if "controls" in metric.inputs else 1))
     left = [round(n) for n in left]
     lost = zip(WHY_LEFT_OUT, left, left[1:], strict=False)
     return {
@@ -58,6 +60,12 @@ def _with_values(spec: Spec, cube: Cube, facet: str, code: str) -> float:
         for (group, value), counts in margin.items()
         if group is not None and value is not None and not value.startswith("[null")
     )
+
+
+def _complete(cube: Cube, facet: str, term: str) -> float:
+    """The share of the rows that a regression was offered which have every control."""
+    found = [cube.sums.get((facet, g, fit_name(term, "rows")), (0, 0)) for g in cube.groups(facet)]
+    return 1 - sum(own[1] for own in found) / max(sum(own[0] for own in found), 1)
 
 
 def in_words(own: Record) -> str:

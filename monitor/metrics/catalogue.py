@@ -1,10 +1,10 @@
 """Every metric by its code. Configuration, results, alerts, gauges and docs all draw on it."""
 
 from monitor.core.wording import listed, suggestion
-from monitor.metrics.families import data, error_rates, individual, rates, strata
+from monitor.metrics.families import adjusted, data, error_rates, individual, prices, rates, strata
 from monitor.metrics.metric import DecisionType, Metric
 
-FAMILIES = (rates, strata, error_rates, data, individual)
+FAMILIES = (rates, strata, adjusted, prices, error_rates, data, individual)
 _ROWS = {row.code: row for family in FAMILIES for row in family.ROWS}
 # The order of results. Any metric that isn't named here comes after these.
 _FIRST = (
@@ -21,7 +21,7 @@ FROM_SAMPLES = ("MCNEMAR", *FROM_FEATURES)
 # A term is a further decision, such as a price. Its metrics are written CODE:term.
 FOR_TERMS: dict[DecisionType, tuple[str, ...]] = {
     "categories": ("DPPL", "DI", "CDDPL"),
-    "number": ("DPPL", "DI", "SMD", "KS"),
+    "number": ("DPPL", "DI", "SMD", "KS", "BPS", "ADJ_DPPL", "ADJ_BPS"),
 }
 
 _BY_SPELLING = {name: m for m in METRICS.values() for name in (m.code, *m.aliases)}
@@ -35,6 +35,10 @@ def split_code(code: str) -> tuple[Metric, str]:
 
 def needs_outcomes(code: str) -> bool:
     return code in METRICS and METRICS[code].needs_outcomes
+
+
+def is_adjusted(code: str) -> bool:
+    return "controls" in split_code(code)[0].inputs
 
 
 def canonical_code(spelling: str) -> str:

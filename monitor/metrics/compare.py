@@ -11,6 +11,7 @@ from operator import attrgetter
 from monitor.core import caps
 from monitor.core.cube import (
     DECISIONS,
+    FIT,
     NEIGHBOURS,
     NO_ROWS,
     OUTCOMES,
@@ -33,6 +34,7 @@ from monitor.metrics.comparison import (
     Comparison,
     Confusion,
     Counterfactuals,
+    Fits,
     Inferred,
     Numbers,
     Peers,
@@ -161,6 +163,20 @@ class _Facet:
                     nested[dimension, group][value] = counts
         return nested
 
+    @cached_property
+    def _fit_sums(self) -> dict[tuple[str, str], dict[tuple[str, ...], Counts]]:
+        nested: dict[tuple[str, str], dict[tuple[str, ...], Counts]] = defaultdict(dict)
+        for (facet, group, name), sums in sorted(self.cube.sums.items()):
+            if facet == self.name and name.startswith(FIT):
+                term, *parts = json.loads(name.removeprefix(FIT))
+                nested[term, group][tuple(parts)] = sums
+        return nested
+
+    def _fits(self, group: str, term: str = "") -> tuple[Fits, Fits] | None:
+        if not self.spec.controls:
+            return None
+        return self._fit_sums[term, group], self._fit_sums[term, self.reference]
+
     def _pair(self, group: str, dimension: str) -> tuple[Breakdown, Breakdown]:
         return self._margins[dimension, group], self._margins[dimension, self.reference]
 
@@ -188,6 +204,7 @@ class _Facet:
             observed=observed,
             neighbours=self.cube.sums.get((self.name, group, NEIGHBOURS)),
             terms=self._terms(bare),
+            fits=self._fits(group),
             design_effect=design_effect,
             peers=peers,
             by_stratum=self._pair(group, spec.strata) if spec.strata else None,
@@ -226,8 +243,13 @@ class _Facet:
             terms[SCORE] = replace(bare, numbers=self._numbers(group, SCORE))
         for name, term in self.spec.terms.items():
             if term.type == "number":
-                numbers = self._numbers(group, term_dimension(name))
-                terms[name] = replace(bare, numbers=numbers, high_is_adverse=term.adverse == "high")
+                terms[name] = replace(
+                    bare,
+                    numbers=self._numbers(group, term_dimension(name)),
+                    high_is_adverse=term.adverse == "high",
+                    basis_points=term.basis_points,
+                    fits=self._fits(group, name),
+                )
             else:
                 labels = self._labels(bare, self._labelled(group, term_dimension(name)))
                 terms[name] = replace(bare, labels=labels, strata=())

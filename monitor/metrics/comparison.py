@@ -12,6 +12,8 @@ from monitor.metrics.statistics import Rate
 
 Breakdown = Mapping[str | None, Counts]  # one group's counts, by the value of a dimension
 
+Fits = Mapping[tuple[str, ...], Counts]  # one group's sums, by the parts of their `fit_name`
+
 _ENOUGH_FOR_A_BENCHMARK = 30
 
 
@@ -104,6 +106,32 @@ class Numbers:
         return spread / (self.n * max(self.n - 1, 1) * SCALE**2)
 
 
+class FitSums(NamedTuple):
+    """A group's regressions, added over windows. Cubes keep them in this order.
+
+    After `weight`, each is times its window's weight: once, or twice for a variance, or three times
+    for a third moment. Gaps have DPPL's sign.
+    """
+
+    windows: float = 0
+    rows: float = 0
+    reference_rows: float = 0
+    scarce: float = 0  # the rows of the scarcest kind, as `Estimate.rows`
+    log_scarce: float = 0
+    weight: float = 0
+    raw: float = 0
+    gap: float = 0
+    variance: float = 0
+    skew: float = 0
+    raw_log_odds: float = 0
+    log_odds: float = 0
+    log_variance: float = 0
+    log_skew: float = 0
+    log_bias: float = 0
+    rate: float = 0  # of unfavorable decisions
+    partial_f: float = 0
+
+
 class Counterfactuals(NamedTuple):
     """A group's decisions when the attribute is flipped."""
 
@@ -164,6 +192,8 @@ class Comparison:
     labels: Mapping[str, "Comparison"] | None = None  # of categories: each against the rest
     numbers: tuple[Numbers, Numbers] | None = None
     high_is_adverse: bool = False
+    basis_points: int = 0  # in one unit of a term that is a rate
+    fits: tuple[Fits, Fits] | None = None
     terms: Mapping[str, "Comparison"] = field(default_factory=dict)  # and the score
     neighbours: Sequence[float] | None = None  # as `samples.flip_sums` gives them
     pairs: Pairs = field(default_factory=Pairs)  # matched in a sample

@@ -43,6 +43,7 @@ BALANCE = "Is the group represented in the data?"
 LABELS = "Do the recorded outcomes already differ between groups?"
 RATES = "Does the group get favorable decisions, or good terms, as often?"
 STRATA = "Is a disparity still there within products, departments or other strata?"
+CONTROLS = "Is a disparity still there, given the legitimate factors?"
 MERIT = "Do people with the same outcome get the same decisions?"
 TRUST = "Does a decision mean the same, and err the same way, in each group?"
 ALIKE = "Are similar people in different groups treated alike?"
@@ -239,7 +240,7 @@ class Metric:
     name: str
     formula: str
     question: str  # one of those above; `biasmon metrics` lists it under that
-    needs: str  # of: facets, decision, outcome, strata, score, number, features, counterfactual
+    needs: str  # of "facets", "decision", and the inputs in `Spec.missing_input`
     method: Method
     _: KW_ONLY
     adverse: Literal["low", "high", "either"] = "high"  # the side on which `d` is worse off

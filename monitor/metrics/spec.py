@@ -47,11 +47,19 @@ class Term(Section):
     column: Name | None = None  # default: the term's name
     type: Literal["number", "categories"]
     adverse: Literal["high", "low"] | None = None
+    unit: Literal["percent", "fraction", "bps"] | None = None  # of a rate
 
     @model_validator(mode="after")
     def _directed(self) -> Self:
         _check_direction(self.type, self.adverse, required=True)
+        if self.unit and self.type != "number":
+            raise KeyProblemError(("unit",), "is for type: number only. Drop it.")
         return self
+
+    @property
+    def basis_points(self) -> int:
+        """In one of its units."""
+        return {"percent": 100, "fraction": 10_000, "bps": 1, None: 0}[self.unit]
 
 
 class Decision(Section):
@@ -114,6 +122,19 @@ def _crossing(raw: Any) -> Any:
     return crossing(raw) if names else raw
 
 
+def _by_name(raw: Any) -> Any:
+    """From a list of names, some of which may come with their kind."""
+    if not isinstance(entries := as_list(raw), list | tuple):
+        return raw
+    if not all(isinstance(own, str | dict) for own in entries):
+        raise ValueError("Write a list of columns, as in [fico, {loan_type: categories}].")
+    each = (own if isinstance(own, dict) else {own: None} for own in entries)
+    return {name: kind for own in each for name, kind in own.items()}
+
+
+Controls = Annotated[dict[Name, Literal["number", "categories"] | None], BeforeValidator(_by_name)]
+
+
 class Spec(Section):
     decision: Decision
     outcome: Outcome | None = None
@@ -125,6 +146,7 @@ class Spec(Section):
     features: Names = ()
     score: Name | None = None
     terms: dict[Name, Term] = Field(default={}, max_length=caps.TERMS_PER_MONITOR)
+    controls: Controls = Field(default={}, max_length=caps.CONTROLS_PER_MONITOR)
     literal: Listed | None = None  # words such as NA that are values here, and not missing ones
     metrics: Annotated[tuple[MetricCode, ...], BeforeValidator(as_list)] = ()
 
@@ -173,6 +195,12 @@ class Spec(Section):
             raise KeyProblemError(at, f"{problem} Add it under terms.")
         if term and metric.code not in (usable := FOR_TERMS[self.terms[term].type]):
             raise KeyProblemError(at, f"is not defined for that term. Use {listed(usable)}.")
+        unitless = not self.terms[term].unit if term else at[0] != "metrics"
+        if "unit" in metric.inputs and unitless:
+            raise KeyProblemError(
+                at,
+                f"needs a term that has a unit, such as percent. Write it as {metric.code}:rate.",
+            )
 
     def written_at(self, place: Place, folder: Path = Path()) -> Self:
         self._place, self._folder = place, folder
@@ -267,6 +295,8 @@ class Spec(Section):
             "strata": self.strata,
             "score": self.score,
             "features": self.features,
+            "controls": self.controls,
+            "unit": term and self.terms[term].unit,
             "number": self.score or self.type_of(code) == "number",
             "counterfactual": any(facet.counterfactual for facet in self.facets.values()),
         }

@@ -60,7 +60,9 @@ def with_file_counts(
 
 def read_baseline_file(monitor: Monitor, path: str, references: Mapping[str, str]) -> Cube:
     """The file needs the decision and facet columns. The others count if it has them."""
+    from monitor.metrics.adjustment import adjust
     from monitor.metrics.samples import analyse_sample
+    from monitor.sources.cases import table_cases
 
     # These load pandas, which a scan of a database has no other use for.
     from monitor.sources.files.formats import ReadOptions, open_table
@@ -91,12 +93,16 @@ def read_baseline_file(monitor: Monitor, path: str, references: Mapping[str, str
             "terms": {name: t for name, t in monitor.terms.items() if present(t.column or name)},
             "segments": tuple(filter(present, monitor.segments)),
             "features": monitor.features if all(map(present, monitor.features)) else (),
+            "controls": monitor.controls if all(map(present, monitor.controls)) else {},
         }
     )
     counted = count_table(spec, table)
+    cube = counted.cube
     if spec.features and (sample := sample_table(counted)):
-        return counted.cube + analyse_sample(spec, sample, references, FROM_FEATURES)[1]
-    return counted.cube
+        cube += analyse_sample(spec, sample, references, FROM_FEATURES)[1]
+    if spec.controls:
+        cube += adjust(spec, table_cases(counted.reader.plan, table), references)
+    return cube
 
 
 def load_rules(

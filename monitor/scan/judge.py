@@ -185,7 +185,7 @@ def _measure(
 ) -> Iterator[Judged]:
     """The window's measurements, unless all that they depend on is as it was."""
     meaning = [policy["missing"] if step.mature else None, policy.get("adverse")]
-    meaning += policy.get("corrected", [])
+    meaning += [*policy.get("corrected", ()), *sorted(policy.get("units", {}).items())]
     compared = sorted((c.facet, c.group_name, c.reference_name) for c in step.comparisons)
     basis = digest([step.stored.revision_id, step.mature, meaning, compared, list(codes)])
     if basis != step.stored.basis:

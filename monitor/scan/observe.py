@@ -63,7 +63,9 @@ class Observer:
         which group is the largest, or that the configured values are right.
         """
         # Imported here, as most scans find nothing due.
+        from monitor.metrics.adjustment import adjust
         from monitor.metrics.samples import analyse_sample
+        from monitor.sources.cases import window_cases
         from monitor.sources.sampling import read_samples
 
         monitor, snapshot = self._monitor, self._snapshot
@@ -90,6 +92,12 @@ class Observer:
                 encoded[index] = (Cube.decode(encoded[index]) + flips).encode()
             progress("Pairing", index + 1, len(windows))
         progress("Pairing", len(windows), len(windows))
+        if monitor.controls:
+            for index, cases in window_cases(snapshot, windows, rows):
+                fits = adjust(monitor, cases, references)
+                encoded[index] = (Cube.decode(encoded[index]) + fits).encode()
+                progress("Adjusting", index + 1, len(windows))
+            progress("Adjusting", len(windows), len(windows))
         discoveries: list[str | None] = [None] * len(windows)
         if monitor.discover:
             from monitor.analysis.discovery.rows import search_windows  # which loads scipy.stats

@@ -133,6 +133,7 @@ class Plan:
     # Further numbers for a sample, and each inferred facet's inputs.
     carried: dict[str, Field] = dataclasses.field(default_factory=dict)
     inferred: dict[str, dict[str, Field]] = dataclasses.field(default_factory=dict)
+    controls: dict[str, Field] = dataclasses.field(default_factory=dict)
     samples_outcome: bool = False
     person: Field | None = None
     count: Field | None = None
@@ -205,7 +206,26 @@ class Plan:
     def numeric(self) -> list[Field]:
         """The fields whose numbers are wanted in their plain form."""
         given = [own for name, own in self.inferred.items() if not self.spec.facets[name].bisg]
+        spelled = {name for name, kind in self.spec.controls.items() if kind == "categories"}
+        given.append({name: own for name, own in self.controls.items() if name not in spelled})
         return [field for own in (self.features, self.carried, *given) for field in own.values()]
+
+    @property
+    def recorded_facets(self) -> list[Field]:
+        return [field for field in self.facets.values() if field.relation != INFERRED]
+
+    @property
+    def amounts(self) -> dict[str, Field]:
+        """The numbers that are decided: by term, or under "" the decision."""
+        named = {"": DECISIONS} | {name: term_dimension(name) for name in self.spec.terms}
+        return {name: self.sums[own][0] for name, own in named.items() if own in self.sums}
+
+    @property
+    def regressed(self) -> list[Field]:
+        """What a regression needs of a row."""
+        keys = [replace(own, hashed=True) for own in self.identifying]
+        numbers = [*self.counting, *self.amounts.values(), *self.controls.values()]
+        return [self.decision, *self.recorded_facets, *keys, *numbers]
 
     @property
     def sampled(self) -> list[Field]:
@@ -213,13 +233,14 @@ class Plan:
         strata = [self.dimensions[self.spec.strata]] if self.spec.strata else []
         amount = self.sums.get(DECISIONS, ())
         inputs = [*self.features.values(), *self.carried.values()]
-        facets = [field for field in self.facets.values() if field.relation != INFERRED]
         always = self.decision_and_outcome if self.samples_outcome else [self.decision]
-        return [*always, *self.counting, *amount, *facets, *strata, *inputs]
+        return [*always, *self.counting, *amount, *self.recorded_facets, *strata, *inputs]
 
     def fields_of(self, relation: str) -> list[Field]:
         every = (*self.streamed, *self.sampled, *self.identifying, *(f.field for f in self.filters))
-        return [field for field in every if field.relation == relation]
+        # A table's controls are read from the table itself, so its copy needn't hold them.
+        controls = self.controls.values() if self.time else ()
+        return [field for field in (*every, *controls) if field.relation == relation]
 
     def keys_of(self, relation: str) -> list[str]:
         """The columns by which its rows are told apart, or joined."""
@@ -413,6 +434,7 @@ def make_plan(spec: Spec, schemas: Mapping[str, Schema], digits: int = STORED_DI
         plan = with_person(plan, spec.person, spec.place("person"))
         _check_key_unstored(plan)
     _add_features(plan, columns)
+    _add_controls(plan, columns)
     _add_inferences(plan, columns, discovers=bool(log and log.discover))
     if log and log.source.dedupe:
         others = (name for name in plan.columns_of(LOG) if name not in (plan.time, plan.id))
@@ -490,6 +512,19 @@ def _add_features(plan: Plan, columns: _Columns) -> None:
         field = columns.field(f"feature_{index}", name, _LOG_FIRST, ("features",))
         if (field.relation, field.column) not in barred:
             plan.features[name] = field
+
+
+def _add_controls(plan: Plan, columns: _Columns) -> None:
+    """In the order of their names, so that the order of the list can't change a result."""
+    amounts = {(own.relation, own.column) for own in plan.amounts.values()}
+    for index, name in enumerate(sorted(plan.spec.controls)):
+        field = columns.field(f"control_{index}", name, _LOG_FIRST, ("controls",))
+        if (field.relation, field.column) in amounts:
+            raise InputError(
+                f"{field.place} has {quoted(name)}, which is also compared between the groups, and "
+                "would explain itself. Drop it there."
+            )
+        plan.controls[name] = field
 
 
 def person_fields(plan: Plan, person: str | None, place: str) -> list[Field]:

@@ -38,10 +38,10 @@ def sampled_rows(
     indexes = [index for index, size in enumerate(sizes) if size]
     below = [min(HASH_RANGE, HASH_RANGE * most // sizes[index] or 1) for index in indexes]
     for rows in snapshot.samples([windows[index] for index in indexes], below):
-        yield indexes[rows.window], _spread(snapshot.plan, rows, below[rows.window])
+        yield indexes[rows.window], spread(snapshot.plan, rows, below[rows.window])
 
 
-def _spread(plan: Plan, rows: SampledRows, below: int) -> SampledRows:
+def spread(plan: Plan, rows: SampledRows, below: int) -> SampledRows:
     """A row that has a count, once for each of its decisions that the sample takes."""
     if not plan.count or plan.person:
         return rows
@@ -60,11 +60,11 @@ def decode(plan: Plan, rows: SampledRows, *, decided_only: bool = True) -> Sampl
     spec, raw = plan.spec, rows.values
     label = partial(read_label, no_value=spec.no_value)
     decided = state_reader(spec.decision, State.INVALID, plan.decision.no_value)
-    codes, states = _encode(raw["decision"], decided)
+    codes, states = encode(raw["decision"], decided)
     state = np.array(states)[codes]
     decisions = {"": (state == State.FAVORABLE).astype(np.int64)}
     if spec.decision.type == "categories":
-        codes, labels = _encode(raw["decision"], lambda own: shortest(label(own) or ""))
+        codes, labels = encode(raw["decision"], lambda own: shortest(label(own) or ""))
         decisions = {str(x): (codes == i).astype(np.int64) for i, x in enumerate(labels) if x}
     for amount in plan.sums.get(DECISIONS, ()):
         decisions = {"": np.array([int(value or 0) for value in raw[amount.name]], np.int64)}
@@ -73,12 +73,12 @@ def decode(plan: Plan, rows: SampledRows, *, decided_only: bool = True) -> Sampl
         # No one row is known to be in an inferred group.
         read = group_reader(facet, plan.facets[name].no_value)
         values = raw.get(plan.facets[name].name, [None] * len(state))
-        facets[name] = _encode(values, lambda raw, r=read: r(raw)[0])
+        facets[name] = encode(values, lambda raw, r=read: r(raw)[0])
     features = {name: _split_feature(raw[r.name]) for name, r in plan.features.items()}
     carried = {name: _split_feature(raw[r.name]).numbers for name, r in plan.carried.items()}
     exact = [np.zeros(len(state), np.intp), *(feature.labels for feature in features.values())]
     if spec.strata:
-        exact.append(_encode(raw[plan.dimensions[spec.strata].name], label)[0])
+        exact.append(encode(raw[plan.dimensions[spec.strata].name], label)[0])
     block, hashes = combine_codes(exact), np.asarray(rows.hashes, np.int64)
     order = np.argsort(hashes)
     if np.any(np.diff(hashes[order]) == 0):
@@ -99,7 +99,7 @@ def decode(plan: Plan, rows: SampledRows, *, decided_only: bool = True) -> Sampl
     )
 
 
-def _encode(column: _Texts, read: Callable[..., Hashable]) -> tuple[Indexes, list[Any]]:
+def encode(column: _Texts, read: Callable[..., Hashable]) -> tuple[Indexes, list[Any]]:
     """Each row's meaning as a code, and the meanings in an order that doesn't depend on rows."""
     seen: dict[str | None, int] = defaultdict(count().__next__)  # so that each is hashed once
     firsts = np.fromiter(map(seen.__getitem__, column), np.intp, len(column))
@@ -113,9 +113,9 @@ def _split_feature(column: _Texts) -> Feature:
     """Numbers match by distance; anything else, a missing value included, matches exactly."""
     numbers = np.fromiter(map(parse_number, column), np.float64, len(column))
     words = np.flatnonzero(np.isnan(numbers)).tolist()
-    codes, labels = _encode([column[i] for i in words], read_label)
+    codes, labels = encode([column[i] for i in words], read_label)
     numbers[words] = np.array([parse_number(label) for label in labels])[codes]  # true is 1
     other = np.flatnonzero(np.isnan(numbers)).tolist()
     categories = np.zeros(len(column), np.intp)
-    categories[other] = 1 + _encode([column[i] for i in other], read_label)[0]
+    categories[other] = 1 + encode([column[i] for i in other], read_label)[0]
     return Feature(numbers, categories)

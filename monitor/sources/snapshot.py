@@ -134,6 +134,9 @@ class Snapshot(Protocol):
         A row with no key has its id hash reversed, so that id 7 isn't taken for person 7.
         """
 
+    def cases(self, windows: Sequence[Window], below: Sequence[int]) -> Iterator[SampledRows]:
+        """As `samples`, with the `regressed` fields, and always by the id's hash."""
+
     def combinations(self, window: Window, *, by_id: bool) -> Iterator[Combination]:
         """Every row of a window, counted by what a sample would hold. Equal keys add."""
 

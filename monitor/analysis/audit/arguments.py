@@ -61,8 +61,10 @@ class Arguments:
         """`keys` are further fields of the request, with columns and values as they were passed."""
         for name in keys.keys() & SINGLE_COLUMNS:
             keys[name] = self.column(name, keys[name])
-        for name in keys.keys() & {"features", "prices"}:
+        for name in keys.keys() & {"features"}:
             keys[name] = self.columns(name, keys[name])
+        for name in keys.keys() & {"prices", "controls"}:
+            keys[name] = self._qualified(name, keys[name])
         for name in keys.keys() & {"favorable", "unfavorable", "outcome_favorable"}:
             keys[name] = self.values(name, keys[name])
         listed = mapping("unknown", unknown, '{"race": ["declined"]}')
@@ -100,6 +102,14 @@ class Arguments:
             facet: {option: by_group(own), "estimator": estimator}
             for facet, own in mapping(option, probabilities, example).items()
         }
+
+    def _qualified(self, option: str, given: object) -> dict[str, str | None]:
+        """Columns, or a mapping from each to a word about it."""
+        if not isinstance(given, Mapping):
+            return dict.fromkeys(self.columns(option, given))
+        if not all(isinstance(own, str | None) for own in given.values()):
+            raise InputError(f"{option} maps a column to a word or None. Put values in the frame.")
+        return {str(name): own for name, own in given.items()}
 
     def _references(self, facets: object) -> dict[str, str | None]:
         if not isinstance(facets, Mapping):

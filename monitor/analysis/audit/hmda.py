@@ -129,7 +129,12 @@ def with_preset(request: AuditRequest, table: Table) -> tuple[AuditRequest, Tabl
         unknown=unknown
         | {name: [*_UNKNOWN[_plain(name)], *unknown.get(name, ())] for name in preset},
         where={held[ACTION]: action} | where,
-        prices=[*([held[_PRICE]] if _PRICE in held.keys() - taken else []), *request.prices],
+        prices={held[name]: "percent" for name in {_PRICE} & held.keys() - taken}
+        | {**request.prices},
+        controls={
+            name if kind == "number" else _in_words(name, recoded): kind
+            for name, kind in request.controls.items()
+        },
         features=[_in_words(name, recoded) for name in request.features],
     ), recoded
 

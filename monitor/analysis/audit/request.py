@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from monitor.config.policy import Policy
+from monitor.config.policy import Limit, Policy
 from monitor.config.problems import validated
 from monitor.config.source import FileFormat
 from monitor.core.errors import InputError
@@ -24,10 +25,14 @@ _OPTIONS = {
     "features": "feature",
     "metrics": "metric",
     "terms": "price",
+    "controls": "control",
     "limits": "limit",
 }
 _MOST_LISTED = 20
 _INFERENCE = {"probabilities": "probability", "estimator": "estimator"}
+
+AMOUNT = "amount"  # the unit of a price that is no rate
+_OF_AN_AMOUNT = {"DI": Limit(max=Decimal("1.05")), "SMD": Limit(max=Decimal("0.2"))}
 
 SINGLE_COLUMNS = ("decision", "outcome", "score", "counterfactual", "person", "count")
 Favorable = str | list[str] | None  # a value, a rule, or several values
@@ -47,7 +52,8 @@ class AuditRequest:
     strata: str | None = None  # a column, or several, crossed
     features: Sequence[str] = ()
     score: str | None = None
-    prices: Sequence[str] = ()
+    prices: Mapping[str, str | None] = field(default_factory=dict)  # each with its unit
+    controls: Mapping[str, str | None] = field(default_factory=dict)  # each with its kind
     counterfactual: str | None = None
     metrics: Sequence[str] = ()
     limits: Mapping[str, Mapping[str, Any]] | None = None
@@ -77,6 +83,7 @@ class AuditRequest:
             "where": [*self.where],
             "feature": [*self.features],
             "price": [*self.prices],
+            "control": [*self.controls],
         }
         return [
             (self.option(name), column) for name, own in named.items() for column in own if column
@@ -100,7 +107,11 @@ class AuditRequest:
         if section == "facets" and rest[1:2] in (["bisg"], ["probabilities"], ["estimator"]):
             own = "census" if "census" in rest else "surname" if key == "bisg" else key
             return self.option(_INFERENCE.get(str(rest[1]), own))
-        detail = f" {rest[0]}" if rest and name in ("facet", "limit", "where") else ""
+        detail = (
+            f" {rest[0]}"
+            if rest and name in ("facet", "limit", "where", "control", "price")
+            else ""
+        )
         return self.option(name) + detail + " reference" * (key == "reference")
 
 
@@ -220,7 +231,11 @@ def as_spec(request: AuditRequest) -> Spec:
         "strata": request.strata,
         "features": request.features,
         "score": request.score,
-        "terms": {name: {"type": "number", "adverse": "high"} for name in request.prices},
+        "terms": {
+            name: {"type": "number", "adverse": "high", "unit": None if unit == AMOUNT else unit}
+            for name, unit in request.prices.items()
+        },
+        "controls": dict(request.controls),
         "metrics": [*request.metrics, *(request.limits or ())] if request.metrics else (),
     }
     spec = validated(TableSpec, keys, request.place).written_at(request.place)
@@ -236,6 +251,10 @@ def as_policy(request: AuditRequest, spec: Spec) -> Policy:
         policy.check_against(spec, ())
     except KeyProblemError as problem:
         raise InputError(f"{place(problem.location)} {problem}") from None
+    amounts = [name for name, term in spec.terms.items() if not term.unit]
+    if request.limits is None and amounts:
+        more = {f"{code}:{name}": own for name in amounts for code, own in _OF_AN_AMOUNT.items()}
+        return policy.model_copy(update={"limits": policy.limits_for(spec) | more})
     return policy
 
 
@@ -249,6 +268,15 @@ def check_pairs(request: AuditRequest) -> None:
                     f"{option(name)} is for a binary decision, but {option('type')} is "
                     f"{request.kind}. Drop one of the two."
                 )
+    if (
+        request.controls
+        and not request.prices
+        and (request.kind == "categories" or not request.decision)
+    ):
+        raise InputError(
+            f"{option('control')} adjusts a price, or a decision that is binary or a number. Name "
+            f"one with {option('decision')} or {option('price')}."
+        )
     if request.outcome_favorable and not request.outcome:
         raise InputError(
             f"{option('outcome_favorable')} needs outcomes. Name their column with "
@@ -270,7 +298,8 @@ def _of_the_data_alone(spec: Spec, request: AuditRequest) -> Spec:
                 f"{code} needs decisions. Name their column with {request.option('decision')}."
             )
     chosen = [code for code in usable if code == "CDDL" or not spec.lacks(code)]
-    chosen += [f"{code}:{name}" for name in request.prices for code in FOR_TERMS["number"]]
+    priced = (f"{code}:{name}" for name in request.prices for code in FOR_TERMS["number"])
+    chosen += [code for code in priced if not spec.lacks(code)]
     return spec.model_copy(update={"metrics": spec.metrics or tuple(chosen)})
 
 

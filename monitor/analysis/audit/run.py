@@ -8,6 +8,7 @@ from itertools import accumulate
 from monitor.alerting.rules import is_outside
 from monitor.analysis.audit.doubts import data_notes, data_warnings
 from monitor.analysis.audit.hmda import exclusions, with_preset
+from monitor.analysis.audit.prices import price_warnings, with_units
 from monitor.analysis.audit.request import (
     AuditRequest,
     as_policy,
@@ -22,13 +23,15 @@ from monitor.core.errors import InputError
 from monitor.core.results import Pairings, Record, Why
 from monitor.core.wording import listed
 from monitor.metrics.accounts import accounts
-from monitor.metrics.catalogue import FROM_SAMPLES, split_code
+from monitor.metrics.adjustment import adjust
+from monitor.metrics.catalogue import FROM_SAMPLES, is_adjusted, split_code
 from monitor.metrics.compare import compare_all, with_references
 from monitor.metrics.comparison import Comparison
 from monitor.metrics.measure import measure
 from monitor.metrics.references import references_in
 from monitor.metrics.samples import analyse_sample
 from monitor.metrics.spec import Spec
+from monitor.sources.cases import table_cases
 from monitor.sources.files.formats import Table
 from monitor.sources.files.formats.recoded import RecodedTable
 from monitor.sources.people import placeholder_warning
@@ -85,6 +88,7 @@ def run_audit(
     """`amend` adds what only the caller can know: a model's counterfactual decisions."""
     request, table = with_preset(request, table)
     check_complete(request, table)
+    request, guesses = with_units(request, table)
     spec = as_spec(with_labels(request, table))
     policy, small = as_policy(request, spec), _is_small(table, spec.decision.column)
     counted = count_table(spec, table, _EXACT_DIGITS if small else _LARGE_TABLE_DIGITS)
@@ -99,6 +103,8 @@ def run_audit(
     if set(FROM_SAMPLES) & set(spec.codes) and (sample := sample_table(counted, SAMPLE_ROWS)):
         pairings, flips = analyse_sample(spec, sample, references, spec.codes)
         cube += flips
+    if spec.controls and any(map(is_adjusted, spec.codes)):
+        cube += adjust(spec, table_cases(counted.reader.plan, table), references)
     if not (comparisons := compare_all(spec, cube, references, mature=True)):
         raise InputError(
             f"{request.option('facet')} {listed(spec.facets)} gives fewer than two groups in "
@@ -137,7 +143,8 @@ def run_audit(
         (people,) = counts.values()
         warnings += placeholder_warning(person, counts)
     add_both_estimates(records, spec, limits, cube, references)
-    notes = [*data_notes(counted, table), *disagreements(records)]
+    warnings += price_warnings(records, limits)
+    notes = [*guesses, *data_notes(counted, table), *disagreements(records)]
     return Audit(spec, policy, records, warnings, notes, counted, references, table, people)
 
 

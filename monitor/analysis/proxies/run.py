@@ -119,7 +119,8 @@ def monitor_proxies(
 
 def _bare(spec: _Spec) -> _Spec:
     """Without the joins and breakdowns that a search for proxies has no use for."""
-    return spec.without("outcome", "strata", "score", "terms", "segments", "features", "metrics")
+    unread = ("outcome", "strata", "score", "terms", "segments", "features", "metrics")
+    return spec.without(*unread, "controls")
 
 
 def _search(

@@ -7,7 +7,7 @@ from monitor.alerting.rules import is_outside
 from monitor.analysis.trailing import NOT_POOLED
 from monitor.core.cube import facet_title
 from monitor.core.results import Estimate, Reason
-from monitor.metrics.catalogue import CORE, FROM_SAMPLES, needs_outcomes, split_code
+from monitor.metrics.catalogue import CORE, FROM_SAMPLES, is_adjusted, needs_outcomes, split_code
 from monitor.metrics.compare import compare
 from monitor.metrics.comparison import Comparison
 from monitor.metrics.measure import estimate
@@ -131,7 +131,7 @@ def _featured(
 def _estimate(data: ReportData, code: str, comparison: Comparison, *, intact: bool) -> Estimate:
     if intact and (given := data.given.get((comparison.facet, comparison.group_name, code))):
         return given
-    if code in FROM_SAMPLES and not intact:
+    if (code in FROM_SAMPLES or is_adjusted(code)) and not intact:
         return Estimate(reason=Reason("not computed for merged groups"))
     if code == "FEATURES":
         return Estimate(reason=NOT_POOLED)

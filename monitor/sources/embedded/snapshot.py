@@ -225,6 +225,11 @@ class EmbeddedSnapshot:
             for rows in joined.samples(windows[part], below[part]):
                 yield rows._replace(window=part.start + rows.window)
 
+    def cases(self, windows: Sequence[Window], below: Sequence[int]) -> Iterator[SampledRows]:
+        for part, joined in self._parts(windows):
+            for rows in joined.cases(windows[part], below[part]):
+                yield rows._replace(window=part.start + rows.window)
+
     def headcounts(self, windows: Sequence[Window], back: int) -> dict[int, Headcount]:
         in_log = all(key.relation == LOG for key in self.plan.identifying)
         source = self._log(_spans_of(windows)) if in_log else self._joined(windows)

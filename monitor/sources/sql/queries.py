@@ -4,7 +4,7 @@ Each window's rows are first counted with no join. That sizes the query, and pro
 no join multiplied a row. Where an engine has no snapshots, it shows instead that rows have arrived.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -186,17 +186,35 @@ def _sum(
 def fetch_samples(
     connection: sa.Connection, joiner: Joiner, windows: Sequence[Window], below: Sequence[int]
 ) -> Iterator[SampledRows]:
-    names = [field.name for field in joiner.plan.sampled]
+    sample = _sample_of_people if joiner.plan.person else _sample_query
+    return _fetch_rows(connection, joiner, windows, below, joiner.plan.sampled, sample)
+
+
+def fetch_cases(
+    connection: sa.Connection, joiner: Joiner, windows: Sequence[Window], below: Sequence[int]
+) -> Iterator[SampledRows]:
+    fields = joiner.plan.regressed
+    return _fetch_rows(connection, joiner.reducing(), windows, below, fields, _sample_query)
+
+
+def _fetch_rows(
+    connection: sa.Connection,
+    joiner: Joiner,
+    windows: Sequence[Window],
+    below: Sequence[int],
+    fields: Sequence[Field],
+    sample: Callable[..., sa.Select[Any]],
+) -> Iterator[SampledRows]:
+    names = [field.name for field in fields]
     for start in range(0, len(windows), _WINDOWS_A_SAMPLE):
         batch = slice(start, start + _WINDOWS_A_SAMPLE)
-        sample = _sample_of_people if joiner.plan.person else _sample_query
-        query = sample(joiner, windows[batch], below[batch])
+        query = sample(joiner, windows[batch], below[batch], fields)
         for at, (hashes, *columns) in joiner.dialect.by_window(connection, query.subquery()):
             yield SampledRows(start + at, hashes, dict(zip(names, columns, strict=True)))
 
 
 def _sample_query(
-    joiner: Joiner, windows: Sequence[Window], below: Sequence[int]
+    joiner: Joiner, windows: Sequence[Window], below: Sequence[int], fields: Sequence[Field]
 ) -> sa.Select[Any]:
     plan, timeline = joiner.plan, joiner.timeline
     key = plan.row_id
@@ -214,27 +232,27 @@ def _sample_query(
     def extra(log: sa.FromClause) -> list[Expression]:
         return [timeline.index(log, windows).label("at"), hashed(log).label("hash")]
 
-    rows = joiner.rows(plan.sampled, windows, extra, chosen=chosen).subquery()
-    values = [as_text(rows.c[field.name]).label(field.name) for field in plan.sampled]
+    rows = joiner.rows(fields, windows, extra, chosen=chosen).subquery()
+    values = [as_text(rows.c[field.name]).label(field.name) for field in fields]
     query = sa.select(rows.c.at, rows.c.hash, *values)
     unique = not plan.id or joiner.relations[LOG].is_unique({plan.id})
     return query if unique and not any(map(joiner.may_multiply, plan.joins)) else query.distinct()
 
 
 def _sample_of_people(
-    joiner: Joiner, windows: Sequence[Window], below: Sequence[int]
+    joiner: Joiner, windows: Sequence[Window], below: Sequence[int], fields: Sequence[Field]
 ) -> sa.Select[Any]:
     plan, timeline, dialect = joiner.plan, joiner.timeline, joiner.dialect
     (person,), key, kinds = plan.identifying, plan.row_id, joiner.relations[LOG].kinds
     rows = joiner.rows(
-        [*plan.sampled, person],
+        [*fields, person],
         windows,
         lambda log: [timeline.index(log, windows).label("at"), log.c[key].label("row_id")],
     ).subquery()
     who, own = rows.c[person.name], Column(dialect, rows.c.row_id, kinds[key]).hash()
     kind = kinds[person.column] if person.relation == LOG else "text"
     hashed = sa.func.coalesce(Column(dialect, who, kind).hash(), HASH_RANGE - 1 - own)
-    values = [as_text(rows.c[field.name]).label(field.name) for field in plan.sampled]
+    values = [as_text(rows.c[field.name]).label(field.name) for field in fields]
     order = [own, *(dialect.bytewise(value.element) for value in values)]
     place = sa.func.row_number().over(partition_by=[who, rows.c.at], order_by=order)
     first = (who.is_(None) | (place == 1)).label("first")

@@ -34,6 +34,7 @@ from monitor.sources.sql.population import LogRows
 from monitor.sources.sql.queries import (
     count_left_out,
     extents,
+    fetch_cases,
     fetch_samples,
     read_combinations,
     read_headcounts,
@@ -333,6 +334,9 @@ class SqlSnapshot:
 
     def samples(self, windows: Sequence[Window], below: Sequence[int]) -> Iterator[SampledRows]:
         return fetch_samples(self.connection, self._joiner, windows, below)
+
+    def cases(self, windows: Sequence[Window], below: Sequence[int]) -> Iterator[SampledRows]:
+        return fetch_cases(self.connection, self._joiner, windows, below)
 
     def combinations(self, window: Window, *, by_id: bool) -> Iterator[Combination]:
         return read_combinations(self.connection, self._joiner, window, by_id=by_id)
