@@ -79,7 +79,9 @@ def test_fractions_of_a_person_give_a_value_or_a_reason(kind, seeds):
 def test_a_price_that_never_varies_has_no_standardised_gap():
     for seed in range(5):
         log = persons(seed).assign(who=lambda log: log["who"] // 7, rate=6.37)
-        found = monitor.audit(log, **ASKED, prices=["rate"], person="who").frame.set_index("metric")
+        found = monitor.audit(
+            log, **ASKED, prices={"rate": "percent"}, person="who"
+        ).frame.set_index("metric")
         assert "don't vary" in found.loc["SMD:rate", "reason"]
         assert np.isnan(found.loc["DPPL:rate", "p_value"])
 
