@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.console import RenderableType
 
-from monitor.cli import cells, flags, groups
+from monitor.cli import cells, flags, groups, options
 from monitor.cli.adjusted import adjusted_tables
 from monitor.cli.cells import footnotes, grids, left_out
 from monitor.cli.options import DEFAULT_CONFIG, Format, MinCell, UnusedConfig, metric_code
@@ -26,6 +26,17 @@ if TYPE_CHECKING:
     from monitor.sources.snapshot import Headcount
 
 _BREACH_STATUS = 3
+_OF_THE_OUTPUT = (
+    "file",
+    "report",
+    "reader",
+    "style",
+    "by_group",
+    "fail_on_breach",
+    "pairs",
+    "row_id",
+    "config_path",
+)
 
 _DECISIONS, _AGAINST, _PRICES, _DATA = _SECTIONS = (
     "Decisions",
@@ -43,6 +54,7 @@ class AuditFormat(StrEnum):
 
 
 def audit(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(help=flags.FILE_KINDS)],
     preset: Annotated[
         str | None,
@@ -97,6 +109,8 @@ def audit(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Write a report there too.")
     ] = None,
+    reader: options.For = None,
+    fact: options.Facts = None,
     min_cell: MinCell = None,
     discover: Annotated[
         bool, typer.Option("--discover", help="In the report, search for other groups too.")
@@ -129,10 +143,14 @@ def audit(
         from monitor.outputs.saving import check_destination
 
         check_destination(report, "--report", [file])
+        reader = options.reader(reader, min_cell)
+    elif reader or fact:
+        raise InputError("--for and --fact are for a report. Add --report FILE.html.")
     elif min_cell is not None or discover or attribution or attribution_prefix:
         raise InputError(
             "--min-cell, --discover and the attributions are for a report. Add --report FILE.html."
         )
+    stated = flags.pairs(fact, "--fact", "'Prepared by=Model risk'")
     if by_group and style is AuditFormat.CLARIFY:
         raise InputError("--by-group has no place in Clarify's format. Use --format json.")
     places = {"zip": zip_code, "tract": tract, "block_group": block_group}
@@ -175,6 +193,7 @@ def audit(
             flags.attributions(attribution),
             attribution_prefix,
             discover,
+            {"reader": reader, "stated": stated, "command": _as_typed(context, file)},
         )
     if preset:
         show(groups.population_tables(found), stderr=style is not AuditFormat.TABLE)
@@ -200,6 +219,17 @@ def audit(
         enforce(found, explicit=bool(limit), shown=style is AuditFormat.TABLE)
 
 
+def _as_typed(context: typer.Context, file: Path) -> list[str]:
+    """The flags that say what to measure, and how to read the file."""
+    words = ["biasmon", "audit", file.name]
+    for option in context.command.params:
+        given = context.params[option.name or ""]
+        if option.name not in _OF_THE_OUTPUT and given not in (None, (), [], option.default):
+            for value in given if isinstance(given, list | tuple) else [given]:
+                words += [option.opts[0], *[str(value)] * (value is not True)]
+    return words
+
+
 def _write_report(
     found: "Audit",
     file: Path,
@@ -208,6 +238,7 @@ def _write_report(
     attributions: dict[str, str],
     prefix: str | None,
     discover: bool,
+    for_reader: Mapping[str, Any],
 ) -> None:
     from monitor.analysis.discovery.run import audit_discovery
     from monitor.analysis.proxies.run import ProxyOptions, audit_proxies
@@ -225,6 +256,7 @@ def _write_report(
         min_cell=least,
         proxies=proxies.records if proxies else (),
         discovery=audit_discovery(found) if discover else None,
+        **for_reader,
     )
     write_page(html, page, "--report", [file])
 

@@ -15,6 +15,7 @@ from monitor.core.wording import listed, quoted, suggestion
 
 if TYPE_CHECKING:
     from monitor.config import Config
+    from monitor.outputs.report.data import Reader
     from monitor.store.connection import Store
 
 DEFAULT_CONFIG = Path("monitors.yml")
@@ -54,6 +55,32 @@ MinCell = Annotated[
         help="Suppress figures that rest on fewer people (10 by default). 0 shows all.",
     ),
 ]
+
+
+For = Annotated[
+    str | None,
+    typer.Option(
+        "--for", metavar="READER", help="Who the report is for: board, examiner or ll144."
+    ),
+]
+Facts = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=TEXT", help="A fact of your own for the report; may be repeated."),
+]
+
+
+def reader(name: str | None, min_cell: int | None) -> "Reader | None":
+    from monitor.outputs.report.data import READERS
+
+    found = next((own for own in READERS if own == (name or "").casefold()), None)
+    if name is not None and found is None:
+        raise InputError(f"--for is {quoted(name)}. Use {listed(READERS, last='or')}.")
+    if found == "ll144" and min_cell:
+        raise InputError(
+            "--min-cell can't go with --for ll144, as the law's summary gives the figures of every "
+            "category. Drop one of the two."
+        )
+    return found
 
 
 class Format(StrEnum):

@@ -98,3 +98,4 @@ class Finding:
     level: Level
     headline: str
     detail: str = ""
+    about: frozenset[tuple[str, str]] = frozenset()  # the group whose gap it is, by plain facet

@@ -1,11 +1,14 @@
 """Each group's rate against the highest: the four-fifths rule, and scoring rates."""
 
+import json
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
 from math import ceil
 
+from monitor.core.cube import DECISIONS, Cube
 from monitor.core.values import says_unknown
 from monitor.metrics.statistics import Rate, equal_rates_p_value, pooled_z, ratio
 
@@ -48,6 +51,15 @@ def impact(rate: Rate, top: Rate, scale: float = 1) -> Impact:
         to_four_fifths=max(ceil(FOUR_FIFTHS * expected - hits), 0),
         to_parity=max(ceil(expected - hits), 0),
     )
+
+
+def by_label(cube: Cube, facet: str) -> dict[str, dict[str | None, float]]:
+    """Of a categorical decision: how many of each group got each label."""
+    given: dict[str, dict[str | None, float]] = defaultdict(lambda: defaultdict(int))
+    for (group, key), counts in cube.margins.get((facet, DECISIONS), {}).items():
+        if key and key.startswith("[") and (label := json.loads(key)[0]) is not None:
+            given[label][group] += sum(counts)
+    return dict(sorted(given.items()))
 
 
 def is_minor(rows: float, total: float) -> bool:

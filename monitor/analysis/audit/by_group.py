@@ -1,14 +1,13 @@
 """Each group's own counts and rates, with no reference. The names are Fairlearn's."""
 
-import json
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from monitor.core.cube import DECISIONS, OUTCOMES, SCALE, SCORE, Cube, term_dimension
+from monitor.core.cube import DECISIONS, OUTCOMES, SCALE, SCORE, term_dimension
 from monitor.core.results import Record
 from monitor.metrics.compare import one_sided_outcomes
 from monitor.metrics.comparison import Confusion
+from monitor.metrics.impact import by_label
 from monitor.metrics.inferred import Weights
 from monitor.metrics.references import reference_of
 from monitor.metrics.statistics import Rate, wilson
@@ -35,7 +34,7 @@ def _records(audit: "Audit") -> Iterator[Record]:
         if inferred:
             weights = Weights(spec, whole, facet)
             cube = weights.estimated(list(filter(weights.is_estimable, groups)))
-        labels, estimable = _labels(cube, facet), cube.groups(facet)
+        labels, estimable = by_label(cube, facet), cube.groups(facet)
         for group in groups:
             counts = Confusion.of(estimable.get(group) or whole.groups(facet)[group])
             record: Record = {"facet": facet, "group": group, "is_reference": group == reference}
@@ -86,15 +85,6 @@ def _averaged(audit: "Audit") -> dict[str, str]:
         found |= {"mean_outcome": OUTCOMES} if spec.outcome else {}
     found |= {"mean_score": SCORE} if spec.score else {}
     return found | {f"mean:{name}": term_dimension(name) for name in spec.terms}
-
-
-def _labels(cube: Cube, facet: str) -> dict[str, dict[str | None, float]]:
-    """Of a categorical decision: how many of each group got each label."""
-    given: dict[str, dict[str | None, float]] = defaultdict(lambda: defaultdict(int))
-    for (group, key), counts in cube.margins.get((facet, DECISIONS), {}).items():
-        if key and key.startswith("[") and (label := json.loads(key)[0]) is not None:
-            given[label][group] += sum(counts)
-    return dict(sorted(given.items()))
 
 
 def _share(part: float, whole: float) -> float | None:

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal, get_args
 
 from monitor.analysis.discovery.results import DiscoveryResult, of_window
+from monitor.analysis.population import Exclusions
 from monitor.config.monitor import Reporting
 from monitor.config.policy import Limit, Policy
 from monitor.core import wording
@@ -14,13 +15,14 @@ from monitor.core.cube import UNDIVIDED, Cube
 from monitor.core.dates import name_moment
 from monitor.core.errors import InputError
 from monitor.core.results import Check, Estimate, Pairings, pooled_pairs
-from monitor.metrics.families.individual import mcnemar
-from monitor.metrics.measure import widened
 from monitor.metrics.spec import Spec
 from monitor.outputs.report.suppression import sizes_of
 from monitor.sources.plan import STORED_DIGITS
 from monitor.store.history import History, PastEvent, Selection
 from monitor.store.mutes import Mute
+
+Reader = Literal["board", "examiner", "ll144"]
+READERS: tuple[Reader, ...] = get_args(Reader)
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,14 @@ class ReportData:
     has_decisions: bool = True  # else outcomes stand in for them
     proxies: Sequence[dict[str, Any]] = ()
     discoveries: Sequence[DiscoveryResult] | None = None  # None: none was asked for
+    pairings: Pairings = field(default_factory=dict)  # of a monitor's windows together
+    reader: Reader | None = None
+    stated: Mapping[str, str] = field(default_factory=dict)  # facts in the user's words, by name
+    # Of an audited file.
+    command: Sequence[str] = ()
+    checksum: str | None = None
+    exclusions: Exclusions = field(default_factory=dict)
+    crossed: tuple[Spec, Cube] | None = None  # counted again, with Local Law 144's intersections
 
     @property
     def limits(self) -> dict[str, Limit]:
@@ -140,10 +150,7 @@ def read_report_data(history: History, settings: Reporting, wanted: Selection) -
         cube=whole,
         mature=pools[True],
         digits=STORED_DIGITS,
-        given={
-            (*key, "MCNEMAR"): widened(mcnemar(own), whole.design_effect)
-            for key, own in pooled_pairs(pairings).items()
-        },
+        pairings=pooled_pairs(pairings),
         history=past,
         discoveries=searches if "discover" in history.definitions["extraction"].document else None,
     )

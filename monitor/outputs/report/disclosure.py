@@ -59,9 +59,6 @@ class Disclosure:
     def merged(self, facet: str, group: str) -> bool:
         return self.label(facet, group) != group
 
-    def is_remainder(self, facet: str, label: str) -> bool:
-        return TOGETHER in self.parts[facet][label]
-
     def withholding(self, sizes: Mapping[str, Mapping[str, float]]) -> dict[str, set[str]]:
         """The labels to hide in a table of each facet, whose cells have these sizes."""
         facets, hidden = self.spec.all_facets, dict[str, set[str]]()

@@ -12,6 +12,7 @@ from monitor.core.dates import name_moment
 from monitor.core.results import Record
 from monitor.metrics.comparison import Confusion
 from monitor.metrics.references import reference_of
+from monitor.metrics.statistics import Rate
 from monitor.outputs.report.data import Event
 from monitor.outputs.report.layout import Cell, Context, PageTable, metric_title
 from monitor.outputs.report.ranking import SUPPRESSED
@@ -73,25 +74,30 @@ def message(context: Context, event: Event) -> str:
 
 
 def rates_since(context: Context, event: Event) -> Iterator[str]:
+    if found := since(context, event):
+        rates = (f"{wording.percent(rate.value)} for {group}" for group, rate in found[1].items())
+        yield f"Since {name_moment(found[0])}, the favorable rate is {', against '.join(rates)}."
+
+
+def since(context: Context, event: Event) -> tuple[datetime, dict[str, Rate]] | None:
     """The two groups' favorable rates from the event's window on, if they may be shown."""
     shown, past, facet = context.shown, context.data.history, event.key.facet
     if past is None or shown.spec.decision.type != "binary" or is_suppressed(context, event):
-        return
+        return None
     if shown.spec.estimators.get(facet) == "corrected":
-        return
+        return None
     spans = [span for span in past.spans if span.end >= event.end]
-    since, rates = sum((span.sizes for span in spans), Cube()), []
+    recent, rates = sum((span.sizes for span in spans), Cube()), {}
     for group in (event.key.group, _other(context, event)):
         own, whole = (
             Confusion.of(cube.groups(facet).get(group, NO_ROWS))
-            for cube in (since, context.data.cube)
+            for cube in (recent, context.data.cube)
         )
         few = any(is_small(n, shown.min_cell) for n in (own.n, whole.n - own.n))
         if few or not own.n or shown.merged(facet, group):
-            return
-        rates.append(f"{wording.percent(own.favorable / own.n)} for {group}")
-    first = name_moment(spans[0].start)
-    yield f"Since {first}, the favorable rate is {', against '.join(rates)}."
+            return None
+        rates[group] = own.favorable_rate
+    return spans[0].start, rates
 
 
 def notes(context: Context, event: Event) -> list[tuple[datetime, str, str]]:
@@ -121,7 +127,13 @@ class ShownCause:
 
 def leading_cause(context: Context, event: Event) -> str | None:
     told = event.explanation and cause(context, event, event.explanation).sentences
-    return event.leading_cause if told and event.leading_cause in told else None
+    leading = _beside_an_alert(event.leading_cause or "")
+    return leading if told and leading in told else None
+
+
+def _beside_an_alert(sentence: str) -> str:
+    """There, "Nothing stands out" would read as an all-clear. It is only of the cause."""
+    return sentence.replace("Nothing stands out", "No single cause was found", 1)
 
 
 def cause(context: Context, event: Event, explanation: Mapping[str, Any]) -> ShownCause:
@@ -138,7 +150,11 @@ def cause(context: Context, event: Event, explanation: Mapping[str, Any]) -> Sho
     rows = {index: _size(part, min_cell) for index, part in enumerate(parts)}
     hidden = withheld(rows, {i: [parts[i]["dimension"]] for i in rows}, min_cell)
     names = [segment_words(parts[index]["dimension"], parts[index]["segment"]) for index in hidden]
-    sentences = [s for s in explanation["sentences"] if not any(name in s for name in names)]
+    sentences = [
+        _beside_an_alert(s)
+        for s in explanation["sentences"]
+        if not any(name in s for name in names)
+    ]
     if len(sentences) < len(explanation["sentences"]):
         sentences.append("A cause is suppressed: it would give away figures of too few people.")
     headers = ("Segment", "Who applied (mix)", "How they were treated (rate)")

@@ -17,7 +17,11 @@ from monitor.outputs.report.data import ReportData
 from monitor.outputs.report.disclosure import Disclosure
 from monitor.outputs.report.pooling import Pooled
 
-_OF_NUMBERS = {"DPPL": "Difference in means", "DI": "Ratio of means"}
+_OF_NUMBERS = {
+    "DPPL": "Difference in means",
+    "DI": "Ratio of means",
+    "ADJ_DPPL": "Adjusted difference in means",
+}
 _OF_CATEGORIES = {"DPPL": "Largest difference in rates", "DI": "Furthest ratio of rates"}
 
 
@@ -40,6 +44,15 @@ class Context:
 
     def how_to_add(self, key: str, flag: str) -> str:
         return f"Add “{key}” to the monitor." if self.data.history else f"Audit with {flag}."
+
+    def about(self, facet: str, label: str) -> frozenset[tuple[str, str]]:
+        """A group as a finding's subject."""
+        parts = self.shown.parts.get(facet, {}).get(label)
+        return frozenset(
+            zip(self.shown.spec.all_facets[facet], parts, strict=True)
+            if parts
+            else [(facet, label)]
+        )
 
     def all_clear(self, headline: str, detail: str = "") -> Finding:
         """A pooled figure that looks fine. It is no all-clear beside an alert or a watch."""
@@ -104,7 +117,17 @@ class Chart:
     caption: str
 
 
-Block = str | SmallPrint | Chart | PageTable
+@dataclass(frozen=True)
+class Facts:
+    by_name: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+
+
+Block = str | SmallPrint | Chart | PageTable | Facts | Command
 
 
 @dataclass(frozen=True)
@@ -113,6 +136,12 @@ class PageSection:
     title: str
     content: Mapping[str, Any] | Sequence[Block]  # for the template of that name, or needing none
     findings: Sequence[Finding] = ()
+
+
+def clipped(text: str, most: int) -> str:
+    """On one line, and cut short where the page has a fixed length."""
+    text = " ".join(text.split())
+    return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
 
 
 def rate_interval(rate: Rate, cube: Cube) -> str:

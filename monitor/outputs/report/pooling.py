@@ -1,7 +1,7 @@
 """Each group's metrics over the whole period, from the counts that may be shown."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from monitor.alerting.rules import is_outside
 from monitor.analysis.trailing import NOT_POOLED
@@ -15,9 +15,10 @@ from monitor.metrics.references import reference_of
 from monitor.metrics.spec import Spec
 from monitor.outputs.report.data import ReportData
 from monitor.outputs.report.disclosure import Disclosure
-from monitor.outputs.report.suppression import rests_on_few, sizes_of
+from monitor.outputs.report.suppression import is_small, rests_on_few, sizes_of
 
 FEATURED = 16  # groups that get every metric, and charts
+GAPS = ("DPPL", "ADJ_DPPL", "ADJ_OR", "BPS", "ADJ_BPS", "CAL_GAP", "OVERRIDE_GAP")
 _SUPPRESSED = "suppressed: it rests on too few people"
 
 
@@ -59,8 +60,16 @@ def _against_reference(codes: Iterable[str]) -> list[str]:
     return [code for code in codes if not split_code(code)[0].against_highest]
 
 
-def pool(data: ReportData, shown: Disclosure) -> list[Pooled]:
-    spec = data.spec
+def _headline_codes(data: ReportData) -> list[str]:
+    """What is judged, and the gaps that findings are put in terms of."""
+    gaps = [code for code in data.spec.codes if split_code(code)[0].code in GAPS]
+    return list(dict.fromkeys([*judged(data), "DI", "DPPL", *gaps]))
+
+
+def pool(data: ReportData, shown: Disclosure, *, briefly: bool = False) -> list[Pooled]:
+    """`briefly`: only the metrics that findings need."""
+    spec, headline = data.spec, _headline_codes(data)
+    in_full = headline if briefly else list(dict.fromkeys([*ordered_codes(data), *headline]))
     roster = {
         facet: [g for g, own in shown.decisions(facet).items() if own.n and g not in hidden]
         for facet, hidden in shown.hidden.items()
@@ -83,7 +92,9 @@ def pool(data: ReportData, shown: Disclosure) -> list[Pooled]:
         reference = reference_of(spec.all_facets[facet], data.references)
         intact = stored.get(key) == label and comparison.reference_name == reference
         estimates, outside = {}, set[str]()
-        for code in ordered_codes(data) if key in featured else judged(data):
+        for code in (
+            in_full if key in featured else headline if facet in spec.facets else judged(data)
+        ):
             late = needs_outcomes(code)
             own = mature if late else comparison
             if split_code(code)[0].needs == "counterfactual" and _unflipped(spec, facet):
@@ -98,6 +109,10 @@ def pool(data: ReportData, shown: Disclosure) -> list[Pooled]:
                 estimates[code] = Estimate(reason=Reason(_SUPPRESSED))
             else:
                 estimates[code] = _estimate(data, code, own, intact=intact)
+                if is_small(
+                    (estimates[code].detail or {}).get("rows", 0), shown.min_cell
+                ) and is_adjusted(code):
+                    estimates[code] = Estimate(reason=Reason(_SUPPRESSED))
                 if is_outside(data.limits.get(code), code, own, estimates[code]):
                     outside.add(code)
         pooled = (key in featured, comparison, mature, estimates, frozenset(outside))
@@ -135,4 +150,5 @@ def _estimate(data: ReportData, code: str, comparison: Comparison, *, intact: bo
         return Estimate(reason=Reason("not computed for merged groups"))
     if code == "FEATURES":
         return Estimate(reason=NOT_POOLED)
-    return estimate(code, comparison)
+    pairs = data.pairings.get((comparison.facet, comparison.group_name), comparison.pairs)
+    return estimate(code, replace(comparison, pairs=pairs))

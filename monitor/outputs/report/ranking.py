@@ -21,7 +21,7 @@ from monitor.metrics.comparison import Confusion
 from monitor.metrics.impact import Cut, Impact, highest, impact, is_minor, median_cut
 from monitor.metrics.inferred import scale_for
 from monitor.metrics.statistics import Rate, equal_rates_p_value
-from monitor.outputs.report.disclosure import Disclosure
+from monitor.outputs.report.disclosure import TOGETHER, Disclosure
 from monitor.outputs.report.layout import Cell, Context
 
 SUPPRESSED = Cell("suppressed", words=True)
@@ -80,7 +80,7 @@ class Ranking:
                 f"highest of the others, the ratios are: {wording.series(others, 12) or 'none'}."
             )
 
-    def findings(self, rate_name: str) -> Iterator[Finding]:
+    def findings(self, context: Context, rate_name: str) -> Iterator[Finding]:
         """One at most, led by the group that is least likely to be there by chance."""
         below = sorted((own.p_value, own.ratio, g) for g, own in self.impacts.items() if own.below)
         if not below or self.top is None:
@@ -99,7 +99,9 @@ class Ranking:
             others = (f"{group} ({wording.number(r, 0.8)})" for _, r, group in rest)
             detail += f" Also below: {wording.series(others)}."
         headline = f"For {self.title} = {label}, the {rate_name} is below four-fifths"
-        yield Finding("concern", f"{headline} of the highest.", detail)
+        yield Finding(
+            "concern", f"{headline} of the highest.", detail, context.about(self.facet, label)
+        )
 
 
 def rank(
@@ -121,7 +123,7 @@ def rank(
         vague = [g for g in rates if g not in hidden and not weights.is_estimable(g)]
         visible = {label: rate for label, rate in visible.items() if label not in vague}
         without |= dict.fromkeys(vague, Cell("too few to estimate", words=True))
-    top = highest(visible, [label for label in visible if shown.is_remainder(facet, label)])
+    top = highest(visible, [label for label in visible if TOGETHER in label])
     impacts = {
         label: impact(rate, visible[top], scale / shown.cube.design_effect)
         for label, rate in visible.items()

@@ -8,6 +8,7 @@ import pandas as pd
 from monitor.analysis.audit.request import AuditRequest, open_file
 from monitor.analysis.audit.run import run_audit
 from monitor.outputs.report.page import audit_page
+from tests.project import Project
 
 
 def text(markup):
@@ -54,10 +55,21 @@ def people(counts, *columns):
     return pd.DataFrame(rows, columns=[*columns, "decision"])
 
 
-def audited(folder, frame, *facets, min_cell=10, **options):
+def audited(folder, frame, *facets, min_cell=10, reader=None, **options):
     path = folder / "people.csv"
     frame.to_csv(path, index=False)
     binary = {} if "kind" in options else {"favorable": "1"}
     request = AuditRequest(dict.fromkeys(facets), **({"decision": "decision"} | binary | options))
     audit = run_audit(request, open_file(path, request))
-    return Page(audit_page(audit, path.name, min_cell=min_cell))
+    return Page(audit_page(audit, path.name, min_cell=min_cell, reader=reader))
+
+
+def page_of(folder, frame, *flags):
+    """From the command."""
+    frame.to_csv(folder / "people.csv", index=False)
+    Project(folder).ok("audit", folder / "people.csv", "--report", folder / "page.html", *flags)
+    return Page((folder / "page.html").read_text(encoding="utf-8"))
+
+
+def entries(page):
+    return [text(own) for own in re.findall(r"<li .*?</li>", page.section("findings").markup, re.S)]

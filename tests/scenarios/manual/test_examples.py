@@ -11,6 +11,7 @@ import yaml
 
 from monitor.config import load_config
 from monitor.onboarding.demo import lending_tables
+from tests.analysis.audit.mortgages import mortgages
 from tests.cases import slow
 from tests.project import Project
 from tests.scenarios.manual.pages import NAMES, blocks, commands
@@ -20,6 +21,7 @@ NOW = "2026-04-01T06:00:00+00:00"  # the examples' dates are in the quarter befo
 SERVERS = ("run", "serve")  # which never end, and have tests of their own
 # Their commands write a configuration, so they run apart.
 DRAFTING = ("guides/monitor-your-log", "guides/monitor-a-shared-log", "guides/move-from-clarify")
+MORTGAGES = "guides/examine-mortgage-lending"  # which needs no monitor
 CONFIGURING = (
     "guides/find-proxies-and-subgroups",
     "guides/infer-race",
@@ -111,7 +113,9 @@ def run_all(project, lines):
     return outputs
 
 
-@pytest.mark.parametrize("name", [n for n in NAMES if commands(n) and n not in DRAFTING])
+@pytest.mark.parametrize(
+    "name", [n for n in NAMES if commands(n) and n not in (*DRAFTING, MORTGAGES)]
+)
 def test_a_pages_commands_succeed_in_their_order(reader, name):
     held = [own + ["--now", NOW] * (own[0] in ("scan", "restate")) for own in commands(name)]
     assert all(run_all(reader, held))
@@ -136,6 +140,16 @@ def test_a_pages_configurations_load(reader, name):
         keys = {"facets": {"race": keys}} if "probabilities" in keys else keys
         reader.write(*keys.get("monitors", [whole | {"intersections": []} | keys]))
         assert load_config(reader.config).monitor("loan_approval").name == "loan_approval"
+
+
+@pytest.mark.slow
+def test_the_mortgage_guide_gets_from_the_public_files_layout_to_a_report(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    mortgages().to_csv("hmda.csv", index=False)
+    counted, adjusted, _ = run_all(Project(tmp_path), commands(MORTGAGES))
+    assert "withdrawn by the applicant" in counted
+    assert "debt_to_income_ratio_name" in adjusted
+    assert "Given the controls, the gap is" in (tmp_path / "examiner.html").read_text("utf-8")
 
 
 def test_a_new_user_gets_from_their_own_tables_to_an_alert(tmp_path, database, monkeypatch):

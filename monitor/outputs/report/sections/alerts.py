@@ -1,5 +1,6 @@
 """The alerts of the period, people's notes on them, and the cause of each."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
@@ -79,9 +80,11 @@ def _findings(
         said += [cause for event in own if (cause := told.leading_cause(context, event))][:1]
         noted = sum(bool(event.notes) for event in own)
         said.append(f"Acknowledged: {noted} of {len(own)}." if noted else "Not acknowledged.")
-        yield Finding("alert", f"{number} firing for {who}.", " ".join(said))
-    if rest := [who for who, _ in list(by_subject)[_MOST_FINDINGS:]]:
-        yield Finding("alert", f"Alerts are also firing for {wording.series(rest)}.")
+        yield Finding("alert", f"{number} firing for {who}.", " ".join(said), _about(context, own))
+    if rest := list(by_subject.items())[_MOST_FINDINGS:]:
+        headline = f"Alerts are also firing for {wording.series(who for (who, _), _ in rest)}."
+        each = [_about(context, own) for _, own in rest]
+        yield Finding("alert", headline, about=each[0] if all(each) else frozenset())
     ids = {event.id for event in active}
     if over := [event for event in events if event.firing and event.id not in ids]:
         named = wording.series(dict.fromkeys(told.who(context, event) for event in over))
@@ -93,10 +96,18 @@ def _findings(
         yield context.all_clear("No alert fired in the period.")
 
 
+def _about(context: Context, events: Sequence[Event]) -> frozenset[tuple[str, str]]:
+    kind, facet, group, _ = events[0].key
+    if kind == "data" or told.is_suppressed(context, events[0]):
+        return frozenset()
+    return context.about(facet, context.shown.label(facet, group))
+
+
 def _watches(context: Context, past: ReportPeriod, active: Sequence[Event]) -> Iterator[Finding]:
     """Groups that are past a limit in the latest windows, and have no alert to say so."""
     firing = {event.key[1:3] for event in active if event.key.kind != "data"}
     by_subject: dict[str, list[str]] = {}
+    about: dict[str, frozenset[tuple[str, str]]] = defaultdict(frozenset)
     for check in past.on_watch:
         _, facet, group, _ = check.key
         if (facet, group) in firing:
@@ -106,9 +117,10 @@ def _watches(context: Context, past: ReportPeriod, active: Sequence[Event]) -> I
             by_subject.setdefault(f"a suppressed comparison of {facet}", [])
         else:
             who = f"{context.shown.spec.title(facet)} = {group}"
+            about[who] = context.about(facet, context.shown.label(facet, group))
             by_subject.setdefault(who, []).append(_watched(context, past, check, pair))
     for who, said in list(by_subject.items())[:_MOST_FINDINGS]:
-        yield Finding("concern", f"On watch: {who}.", " ".join([*said, _UNPROVEN]))
+        yield Finding("concern", f"On watch: {who}.", " ".join([*said, _UNPROVEN]), about[who])
     if rest := list(by_subject)[_MOST_FINDINGS:]:
         yield Finding("concern", f"Also on watch: {wording.series(rest)}.")
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from monitor.analysis.population import population
 from monitor.core import wording
 from monitor.core.cube import CONFLICT, NOT_KNOWN, OUTCOME, UNGROUPED, State, decided, slot
 from monitor.core.wording import Finding
@@ -58,6 +59,22 @@ def coverage(context: Context) -> PageSection:
     return PageSection(
         "coverage", "Coverage and unknowns", content, [*findings, *_findings(context)]
     )
+
+
+def population_tables(context: Context) -> list[PageTable]:
+    data = context.data
+    counted = population(data.spec, data.cube, data.exclusions)
+    return [
+        PageTable(
+            caption,
+            headers,
+            [[Cell(name), *(Cell(wording.count(n)) for n in counts)] for name, counts in rows],
+        )
+        for caption, (headers, rows) in zip(
+            ("From rows read to the population", "Of the population"), counted, strict=True
+        )
+        if rows
+    ]
 
 
 def _windows(spans: Sequence[Span]) -> str:

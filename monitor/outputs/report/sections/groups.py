@@ -1,13 +1,11 @@
 """The groups over the whole period, each beside the one with the highest rate."""
 
-import json
-from collections import defaultdict
+from collections.abc import Mapping
 
 from monitor.core import wording
-from monitor.core.cube import DECISIONS
 from monitor.core.wording import Finding
 from monitor.metrics.comparison import Confusion
-from monitor.metrics.impact import FOUR_FIFTHS, highest
+from monitor.metrics.impact import FOUR_FIFTHS, by_label, highest
 from monitor.metrics.statistics import Rate
 from monitor.outputs.report.layout import (
     Cell,
@@ -39,12 +37,8 @@ def rankings(context: Context, facet: str) -> dict[str, Ranking]:
     shown, kind = context.shown, context.data.spec.decision.type
     if kind != "categories":
         return {"favorable": favorable_ranking(shown, facet)} if kind == "binary" else {}
-    given: dict[str, dict[str | None, float]] = defaultdict(lambda: defaultdict(int))
-    for (group, key), counts in shown.cube.margins.get((facet, DECISIONS), {}).items():
-        if (label := json.loads(key or "[null]")[0]) is not None:
-            given[label][group] += sum(counts)
+    given = by_label(shown.cube, facet)
     sizes = {group: own.n for group, own in shown.decisions(facet).items()}
-    common = sorted(given, key=lambda label: (-sum(given[label].values()), label))[:MOST_LABELS]
     return {
         f"“{label}”": rank(
             shown,
@@ -52,8 +46,13 @@ def rankings(context: Context, facet: str) -> dict[str, Ranking]:
             {g: Rate(given[label][g], n) for g, n in sizes.items()},
             shown.hidden[facet],
         )
-        for label in sorted(common)
+        for label in commonest(given)
     }
+
+
+def commonest(given: Mapping[str, Mapping[str | None, float]]) -> list[str]:
+    """The labels that get tables."""
+    return sorted(sorted(given, key=lambda own: (-sum(given[own].values()), own))[:MOST_LABELS])
 
 
 def groups(context: Context) -> PageSection:
@@ -71,7 +70,7 @@ def groups(context: Context) -> PageSection:
         for name, ranking in found.items():
             tables.append(_table(context, ranking, name))
             rate_name = f"rate of {name} {context.noun}s"
-            findings += ranking.findings(f"share {name}" if scores else rate_name)
+            findings += ranking.findings(context, f"share {name}" if scores else rate_name)
             compared += [ranking] * (len(ranking.impacts) > 1)
         if (
             kind == "binary"

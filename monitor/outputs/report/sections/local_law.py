@@ -1,125 +1,155 @@
 """The tables that the rules of New York City's Local Law 144 ask for (6 RCNY 5-301)."""
 
-import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from math import ceil, floor
 
 from monitor.core import wording
-from monitor.core.values import words_of
-from monitor.metrics.spec import Spec
+from monitor.core.cube import State, decided
+from monitor.metrics.impact import by_label
+from monitor.metrics.statistics import Rate
+from monitor.outputs.report.categories import Categories, Roles, categories, is_hispanic
+from monitor.outputs.report.disclosure import disclose
 from monitor.outputs.report.layout import Cell, Context, PageSection, PageTable
-from monitor.outputs.report.ranking import Ranking, Scores, score_columns, unknown_decisions
-from monitor.outputs.report.sections.groups import rankings
+from monitor.outputs.report.ranking import Ranking, Scores, rank, score_columns
+from monitor.outputs.report.sections.groups import commonest
 
-_WORDS = {"sex": ("sex", "gender"), "race": ("race", "ethnicity")}
+_NAMES = {"sex": "sex or gender", "race": "race or ethnicity"}
+
+_Counts = Mapping[str, Mapping[str | None, float]]  # by facet and label
 
 
 def local_law(context: Context) -> PageSection:
-    facets, missing = _categories(context)
-    selection = [
-        _table(
-            f"{title}: {'selection' if name == 'favorable' else name} rates",
-            ranking,
-            unknown_decisions(context.shown, facet).n,
-        )
-        for title, facet in facets.items()
-        for name, ranking in rankings(context, facet).items()
-    ]
+    if crossed := context.data.crossed:
+        data = replace(context.data, spec=crossed[0], cube=crossed[1], mature=crossed[1])
+        context = Context(data, disclose(data))
+    spec = context.data.spec
+    roles = Roles.of(spec, context.data.settings).recorded(spec)
+    every, missing = list(categories(context, roles)), list(_missing(context, roles))
     scoring = {
-        scores.exactness(context.data.digits): [
-            _table(
-                f"{title}: scoring rates of {scores.column}",
-                scores.ranking(context, facet),
-                sum(scores.by_facet[facet][None].values()),
-                scores,
-                context.shown.min_cell,
-            )
-            for title, facet in facets.items()
-        ]
-        for scores in (score_columns(context) if facets else ())
+        scores.exactness(context.data.digits): [_scoring(context, own, scores) for own in every]
+        for scores in (score_columns(context) if every else ())
     }
-    if facets and not scoring and not context.data.spec.score:
+    published = context.data.reader == "ll144"
+    if every and not scoring and not spec.score and not published:
         fix = context.how_to_add("score: COLUMN", "--score COLUMN")
         missing.append(f"No scoring rates: no score is counted. {fix}")
-    if not context.data.has_decisions:
-        missing.append("The file has no decisions, so these rates are of its recorded outcomes.")
-    content = {"selection": selection, "scoring": scoring, "missing": missing}
-    return PageSection("local_law", "Tables for NYC Local Law 144", content)
+    content = {
+        "selection": [table for own in every for table in _selection(context, own)],
+        "scoring": scoring,
+        "missing": missing,
+        "published": published,
+    }
+    title = "Results" if published else "Tables for NYC Local Law 144"
+    return PageSection("local_law", title, content)
 
 
-def _categories(context: Context) -> tuple[dict[str, str], list[str]]:
-    """The facet of each table by its title, and what to say of those that there is none for."""
-    spec, settings = context.data.spec, context.data.settings
-    sex, race = _find(spec, "sex", settings.sex), _find(spec, "race", settings.race)
-    both = next((f for f, parts in spec.all_facets.items() if {*parts} == {sex, race}), None)
-    missing = []
-    for key, facet in (("sex", sex), ("race", race)):
+def _missing(context: Context, roles: Roles) -> Iterator[str]:
+    data, spec = context.data, context.data.spec
+    named = Roles.of(spec, data.settings)
+    for name in named.inferred(spec):
+        yield f"No table by {name}: it is inferred, and these tables may not use inferred data."
+    for key, facet in (("sex", named.sex), ("race", named.race)):
         if facet is None:
             fix = "Audit with --facet on a column of that name."
-            if context.data.history:
+            if data.history:
                 fix = f"Add one, or name the facet that holds it with report.{key}."
-            missing.append(
-                f"No table by {key}: no facet is named {' or '.join(_WORDS[key])}. {fix}"
-            )
-    if both is None:
-        pair = (sex or "sex", race or "race")
+            yield f"No table by {key}: no facet is named {_NAMES[key]}. {fix}"
+    lacking = Roles(named.sex or "sex", named.race or "race", roles.ethnicity).uncounted(spec)
+    if lacking and not named.inferred(spec):
         fix = context.how_to_add(
-            f"intersections: [[{', '.join(pair)}]]", f"--intersection {','.join(pair)}"
+            f"intersections: [{', '.join(f'''[{', '.join(own)}]''' for own in lacking)}]",
+            " ".join(f"--intersection {','.join(own)}" for own in lacking),
         )
-        missing.append(f"No table by sex and race together: they were not counted so. {fix}")
-    titles = {"Sex": sex, "Race or ethnicity": race, "Sex and race or ethnicity": both}
-    return {
-        f"{title}{_aside(title, spec.title(f))}": f for title, f in titles.items() if f
-    }, missing
+        what = "sex, race and ethnicity" if roles.ethnicity else "sex and race"
+        yield f"No table by {what} together: they were not counted so. {fix}"
+    if roles.ethnicity and not is_hispanic(context.shown, roles.ethnicity):
+        yield (
+            f"Race and ethnicity are shown apart, as no group of {roles.ethnicity} that can be "
+            "shown is named Hispanic or Latino."
+        )
+    if not data.has_decisions:
+        yield "The file has no decisions, so these rates are of its recorded outcomes."
 
 
-def _aside(title: str, facet: str) -> str:
-    plain = set(re.findall(r"\w+", facet.casefold())) <= set(title.casefold().split())
-    return "" if plain else f", from {facet}" if facet.endswith(")") else f" ({facet})"
+def _selection(context: Context, own: Categories) -> Iterator[PageTable]:
+    """Over everyone in a category, whether or not they have a decision."""
+    shown, spec = context.shown, context.data.spec
+    groups = {facet: shown.cube.groups(facet) for facet in spec.all_facets}
+    sizes = {f: {g: sum(groups[f].get(g, ())) for g in shown.parts[f]} for f in groups}
+    chosen: dict[str, _Counts] = {}
+    if spec.decision.type == "binary":
+        chosen["selection"] = {
+            facet: {label: decided(counts, State.FAVORABLE) for label, counts in every.items()}
+            for facet, every in groups.items()
+        }
+    elif spec.decision.type == "categories":
+        given = {facet: by_label(shown.cube, facet) for facet in groups}
+        for label in commonest(given[own.facet]):
+            chosen[f"“{label}”"] = {facet: given[facet].get(label, {}) for facet in groups}
+    hidden, everyone = shown.withholding(sizes), sum(shown.cube.total)
+    undecided = decided(shown.cube.total, State.INVALID)
+    note = f"Assessed with no decision, and so counted as not selected: {wording.count(undecided)}."
+    for name, hits in chosen.items():
+        rates = {
+            row: Rate(sum(hits[f].get(g, 0) for f, g in cells), sum(sizes[f][g] for f, g in cells))
+            for row, cells in own.members.items()
+        }
+        ranking = _ranked(context, own, rates, hidden)
+        headers, notes = ("Selected", "Selection rate"), [note] * bool(undecided)
+        yield _table(context, f"{own.title}: {name} rates", headers, ranking, everyone, {}, notes)
 
 
-def _find(spec: Spec, key: str, configured: str | None) -> str | None:
-    """The facet so named; else the only one with the word in its name, as in applicant_sex."""
-    if configured in spec.facets:
-        return configured
-    words = {name: re.findall(r"[a-z]+", words_of(name)) for name in spec.facets}
-    for word in _WORDS[key]:
-        exact = [name for name, own in words.items() if own == [word]]
-        if len(found := exact or [name for name, own in words.items() if word in own]) == 1:
-            return found[0]
-    return None
+def _scoring(context: Context, own: Categories, scores: Scores) -> PageTable:
+    histograms = {
+        row: sum((Counter(scores.by_facet[f][g]) for f, g in cells), Counter[float]())
+        for row, cells in own.members.items()
+    }
+    rates = {row: scores.cut.rate(bins) for row, bins in histograms.items()}
+    ranking = _ranked(context, own, rates, scores.hidden)
+    ranges = {row: _range(scores, histograms[row], context.shown.min_cell) for row in ranking.rates}
+    headers = (f"{scores.side.capitalize()} the median", "Scoring rate")
+    caption = f"{own.title}: scoring rates of {scores.column}"
+    return _table(context, caption, headers, ranking, sum(scores.everyone.values()), ranges, [])
+
+
+def _ranked(
+    context: Context,
+    own: Categories,
+    rates: Mapping[str, Rate],
+    hidden: Mapping[str, Collection[str]],
+) -> Ranking:
+    covered = [row for row, cells in own.members.items() if any(g in hidden[f] for f, g in cells)]
+    return rank(context.shown, own.facet, rates, covered)
 
 
 def _table(
-    caption: str, ranking: Ranking, unknown: float, scores: Scores | None = None, min_cell: int = 0
+    context: Context,
+    caption: str,
+    counted: tuple[str, str],
+    ranking: Ranking,
+    everyone: float,
+    ranges: Mapping[str, str],
+    notes: list[str],
 ) -> PageTable:
-    rows = [
-        [
-            ranking.name(label),
-            Cell(wording.count(rate.n)),
-            Cell(wording.count(rate.hits)),
-            Cell(
-                wording.percent(rate.value),
-                _range(scores, ranking.facet, label, min_cell),
-            ),
-            ranking.ratio(label),
-        ]
-        for label, rate in ranking.rates.items()
-    ]
-    counted = (
-        (f"{scores.side.capitalize()} the median", "Scoring rate")
-        if scores
-        else ("Selected", "Selection rate")
-    )
-    notes = [f"In an unknown category, and not in this table: {wording.count(unknown)}."]
+    rows = []
+    for label, rate in ranking.rates.items():
+        ratio = ranking.ratio(label)
+        if context.data.reader == "ll144":  # the law sets no threshold
+            ratio = Cell(ratio.text, words=ratio.words)
+        share = Cell(wording.percent(rate.value), ranges.get(label, ""))
+        counts = (Cell(wording.count(n)) for n in (rate.n, rate.hits))
+        rows.append([ranking.name(label), *counts, share, ratio])
+    unknown = wording.count(max(everyone - ranking.known, 0))
+    notes = [f"In an unknown category, and not in this table: {unknown}.", *notes]
     headers = ("Category", "Assessed", *counted, "Impact ratio")
     return PageTable(caption, headers, rows + ranking.other_rows(), [*notes, *ranking.notes()])
 
 
-def _range(scores: Scores | None, facet: str, label: str, min_cell: int) -> str:
+def _range(scores: Scores, histogram: Mapping[float, float], min_cell: int) -> str:
     """Never narrower than a cell that may be shown, as its width is the count in one bin."""
-    if scores is None or scores.cut.doubtful is None:
+    if scores.cut.doubtful is None:
         return ""
-    low, high = (
-        round(end * 1000, 6) for end in scores.cut.bounds(scores.by_facet[facet][label], min_cell)
-    )
+    low, high = (round(end * 1000, 6) for end in scores.cut.bounds(histogram, min_cell))
     return f"unrounded: {floor(low) / 10}% to {ceil(high) / 10}%"

@@ -25,11 +25,11 @@ def method(context: Context) -> PageSection:
     )
     rows = [[Cell(f"{metric.name} ({metric.code})"), Cell(metric.formula)] for metric in used]
     content = {
-        "facts": dict(_facts(context)),
+        "facts": dict([*scope(context), *_provenance(context)]),
         "formulas": PageTable("Formulas", ("Metric", "Formula"), rows, [note], text_columns=2),
         "compares": bool(data.spec.facets),
         "min_cell": data.settings.min_cell,
-        "command": past and _command(context, past),
+        "command": past and report_command(context, past),
     }
     return PageSection("method", "Method and provenance", content)
 
@@ -38,7 +38,7 @@ def _selector(selector: Selector) -> str:
     return ", ".join(selector.members) if isinstance(selector, Values) else str(selector)
 
 
-def _meaning(section: Decision) -> str:
+def meaning(section: Decision) -> str:
     said = [section.column]
     for name in ("favorable", "unfavorable"):
         if selector := getattr(section, name):
@@ -50,24 +50,44 @@ def _meaning(section: Decision) -> str:
     return "; ".join(said)
 
 
-def _facts(context: Context) -> Iterator[tuple[str, str]]:
-    data, spec, past = context.data, context.data.spec, context.data.history
-    if past:
+def source(context: Context) -> Iterator[tuple[str, str]]:
+    data = context.data
+    if past := data.history:
+        document = past.stored.definitions["extraction"].document
         yield (
             "Source",
-            past.stored.definitions["extraction"]
-            .document["source"]
-            .get("table", "a query or files"),
+            (document["source"] or {}).get("table", f"The query or files of {data.name}"),
         )
+    elif data.reader:
+        yield "Source", f"The file {data.name}"
+    if data.checksum:
+        yield "Its SHA-256", data.checksum
+
+
+def scope(context: Context) -> Iterator[tuple[str, str]]:
+    """What was measured, and against what."""
+    data, spec = context.data, context.data.spec
+    yield from source(context)
     if data.has_decisions:
-        yield "Decision", _meaning(spec.decision)
+        yield "Decision", meaning(spec.decision)
     if spec.outcome:
         days = spec.matures_after.total_seconds() / 86_400
-        yield "Outcome", _meaning(spec.outcome) + f"; due after {days:g} days" * bool(days)
+        yield "Outcome", meaning(spec.outcome) + f"; due after {days:g} days" * bool(days)
+    if spec.terms:
+        yield (
+            "Terms",
+            ", ".join(name + f" ({own.unit})" * bool(own.unit) for name, own in spec.terms.items()),
+        )
+    if spec.controls:
+        yield "Controls", ", ".join(spec.controls)
     if spec.facets:
         yield "References", "; ".join(f"{f}: {group}" for f, group in data.references.items())
         limits = (f"{code} {limit_words(own)}" for code, own in data.limits.items())
         yield "Limits", "; ".join(limits) or "None"
+
+
+def _provenance(context: Context) -> Iterator[tuple[str, str]]:
+    data, spec, past = context.data, context.data.spec, context.data.history
     if past is None:
         definitions = {
             "extraction": spec_definition(spec),
@@ -96,9 +116,16 @@ def _facts(context: Context) -> Iterator[tuple[str, str]]:
     yield "Version", f"biasmon {VERSION}{scanned}"
 
 
-def _command(context: Context, past: ReportPeriod) -> str:
-    words = ["biasmon", "report", context.data.name]
+def period_flags(past: ReportPeriod) -> list[str]:
+    words = []
     for option, edge in zip(("--from", "--to"), past.asked, strict=True):
         words += [option, edge.isoformat()] if edge else []
-    words += ["--as-of", past.as_of.astimezone(UTC).isoformat()]
+    return [*words, "--as-of", past.as_of.astimezone(UTC).isoformat()]
+
+
+def report_command(context: Context, past: ReportPeriod) -> str:
+    data = context.data
+    words = ["biasmon", "report", data.name, *period_flags(past)]
+    words += ["--for", data.reader] if data.reader else []
+    words += [word for name, text in data.stated.items() for word in ("--fact", f"{name}={text}")]
     return shlex.join([*words, "--min-cell", str(context.shown.min_cell), "-o", "report.html"])

@@ -1,5 +1,6 @@
 """Each metric against the reference group: over time, and over the whole period."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,8 +9,9 @@ import numpy as np
 
 from monitor.core import wording
 from monitor.core.arrays import Floats
+from monitor.core.results import Estimate
 from monitor.core.wording import Finding
-from monitor.metrics.catalogue import needs_outcomes, parts_of, split_code
+from monitor.metrics.catalogue import is_adjusted, needs_outcomes, parts_of, split_code
 from monitor.metrics.references import reference_of
 from monitor.outputs.report.charts import MOST_POINTS, ChartFrame, Trend
 from monitor.outputs.report.data import ReportPeriod
@@ -28,7 +30,7 @@ from monitor.outputs.report.suppression import rests_on_few
 
 _SIDE_BY_SIDE = 4
 
-_MOST_NAMED = 3
+_MOST_NAMED, _MOST_SENTENCES = 3, 6
 
 Key = tuple[str, str, str]  # facet, group and metric
 
@@ -72,15 +74,21 @@ def metrics(context: Context) -> PageSection:
 
 
 def _cautions(context: Context) -> Iterator[Finding]:
-    warned: dict[tuple[str, str], list[str]] = {}
+    """The adjusted metrics share their fits, and so one finding."""
+    warned: dict[str, list[tuple[str, str, str]]] = {}
     for own in context.pooled:
         for code, found in own.estimates.items():
             if found.warning:
-                named = warned.setdefault((code, found.warning), [])
-                named.append(f"{own.facet_title} = {own.label}")
-    for (code, warning), named in warned.items():
-        headline = f"{code} may mislead for {wording.series(named, _MOST_NAMED)}."
-        yield Finding("unknown", headline, warning)
+                what = "Adjusted gaps" if is_adjusted(code) else code
+                entry = (what, f"{own.facet_title} = {own.label}", found.warning)
+                warned.setdefault(what if is_adjusted(code) else found.warning, []).append(entry)
+    for entries in warned.values():
+        codes, named, warnings = map(dict.fromkeys, zip(*entries, strict=True))
+        said = dict.fromkeys(
+            own for text in warnings for own in re.split(r"(?<=\.) (?=[A-Z])", text)
+        )
+        headline = f"{wording.series(codes)} may mislead for {wording.series(named, _MOST_NAMED)}."
+        yield Finding("unknown", headline, " ".join([*said][:_MOST_SENTENCES]))
 
 
 def _about(context: Context, code: str) -> str:
@@ -158,10 +166,7 @@ def _table(context: Context, pooled: Pooled, codes: list[str]) -> PageTable:
         if found.value is None:
             rows.append([name, figure])
             continue
-        label = (found.detail or {}).get("label")
-        notes = filter(
-            None, (label and f"for {label}", "outside the limit" * (code in pooled.outside))
-        )
+        notes = filter(None, (_aside(found), "outside the limit" * (code in pooled.outside)))
         interval = interval_words(found) if found.low is not None else ""
         test = "" if found.p_value is None else wording.p_value(found.p_value)
         value = Cell(figure.text, ", ".join(notes), figure.flagged)
@@ -193,11 +198,17 @@ def figure_of(context: Context, pooled: Pooled, code: str) -> Cell:
         return Cell(found.reason or "undefined", flagged=outside, words=True)
     limit = context.data.limits.get(code)
     bounds = limit.bounds if limit else []
-    label = (found.detail or {}).get("label")
-    notes = (interval_words(found), label and f"for {label}", "outside the limit" * outside)
+    notes = (interval_words(found), _aside(found), "outside the limit" * outside)
     standing = context.standing(pooled, code)
     note = ", ".join(filter(None, (*notes, standing)))
     return Cell(wording.number(found.value, *bounds), note, outside or bool(standing))
+
+
+def _aside(found: Estimate) -> str:
+    detail = found.detail or {}
+    if "parity" in detail:
+        return f"{wording.number(detail['parity'])} if groups were treated alike"
+    return f"for {detail['label']}" if detail.get("label") else ""
 
 
 def limit_findings(context: Context) -> Iterator[Finding]:
@@ -212,7 +223,11 @@ def limit_findings(context: Context) -> Iterator[Finding]:
             named = wording.series((f"{p.facet_title} = {p.label}" for p in outside), _MOST_NAMED)
             headline = f"{scope}{name[0].lower()}{name[1:]} is outside its limit for {named}"
             figures = " ".join(_evidence(context, p, code) for p in outside[:2])
-            yield Finding("concern", wording.sentence(headline), f"The limit is {limit}. {figures}")
+            detail, about = (
+                f"The limit is {limit}. {figures}",
+                context.about(outside[0].facet, outside[0].label),
+            )
+            yield Finding("concern", wording.sentence(headline), detail, about)
         lacking = [p for p in own if p.estimates[code].value is None and p not in outside]
         if lacking:
             named = wording.series((f"{p.facet_title} = {p.label}" for p in lacking), _MOST_NAMED)

@@ -23,7 +23,7 @@ def scores(context: Context) -> PageSection:
         for own in found[spec.decision.type == "number" :]  # the first is among the groups
         for facet in spec.all_facets
         for finding in own.ranking(context, facet).findings(
-            f"share with {own.column} {own.side} the median"
+            context, f"share with {own.column} {own.side} the median"
         )
     ]
     prices = [name for name, own in spec.terms.items() if own.type == "number"]

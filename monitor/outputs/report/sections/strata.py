@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from monitor.core import wording
 from monitor.core.wording import Finding
 from monitor.metrics.comparison import Confusion
-from monitor.metrics.statistics import Rate, difference, difference_interval
+from monitor.metrics.statistics import Rate, difference, difference_interval, equal_rates_p_value
 from monitor.outputs.report.layout import Cell, Context, PageSection, PageTable, interval_words
 from monitor.outputs.report.pooling import Pooled
 from monitor.outputs.report.ranking import SUPPRESSED
@@ -37,7 +37,7 @@ def strata(context: Context) -> PageSection:
             if pooled.facet == facet and pooled.featured and pooled.comparison.group.n:
                 names = list(dict.fromkeys(name for _, name in cells))
                 tables.append(_table(pooled, column or "", names, visible))
-                findings += _reversal(pooled, column or "")
+                findings += _reversal(pooled, column or "", _turns(pooled, names, visible))
     further = any(own.facet in spec.facets and not own.featured for own in context.pooled)
     content = {"tables": tables, "absent": absent, "further": further}
     return PageSection("strata", _TITLE, content, findings)
@@ -92,13 +92,26 @@ def _rate(rate: Rate | None) -> Cell:
     return Cell(wording.percent(rate.value), f"of {wording.count(rate.n)}")
 
 
-def _reversal(pooled: Pooled, column: str) -> Iterator[Finding]:
-    """A clear overall gap that has the other sign within strata."""
+def _turns(pooled: Pooled, names: list[str], cells: Mapping[tuple[str, str], Rate]) -> bool:
+    """Whether some stratum has a clear gap the other way, and none has one the overall way."""
+    whole, signs = pooled.comparison, set()
+    scale = (whole.inferred.scale if whole.inferred else 1) / whole.design_effect
+    for name in names:
+        own, other = cells.get((pooled.label, name)), cells.get((whole.reference_name, name))
+        if own and other and own.n and other.n:
+            clear = equal_rates_p_value(own.times(scale), other.times(scale)) < 0.05 / len(names)
+            signs |= {own.value < other.value} if clear else set()
+    return signs == {(pooled.estimates["DPPL"].value or 0) < 0}
+
+
+def _reversal(pooled: Pooled, column: str, turns: bool) -> Iterator[Finding]:
+    """A clear overall gap that has the other sign within strata, and not just by chance."""
     for overall, conditional in (("DPPL", "CDDPL"), ("DPL", "CDDL")):
         gap, within = pooled.estimates.get(overall), pooled.estimates.get(conditional)
         if not (gap and within and gap.value and within.value):
             continue
-        if gap.value * within.value < 0 and (gap.low or 0) * (gap.high or 0) > 0:
+        clear, reversed_ = ((own.low or 0) * (own.high or 0) > 0 for own in (gap, within))
+        if gap.value * within.value < 0 and clear and (reversed_ or (turns and overall == "DPPL")):
             yield Finding(
                 "concern",
                 f"For {pooled.facet_title} = {pooled.label}, the gap reverses within {column}.",

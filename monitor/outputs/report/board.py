@@ -1,0 +1,204 @@
+"""One page for a board: which models need attention, in plain words, and what is being done."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from math import ceil
+
+from monitor.core import wording
+from monitor.core.wording import Finding, Level
+from monitor.metrics.catalogue import split_code
+from monitor.metrics.metric import MERIT, TRUST
+from monitor.outputs.report import events as told
+from monitor.outputs.report.gaps import Gap, find_gaps, firing
+from monitor.outputs.report.layout import Block, Context, PageSection, SmallPrint, clipped
+from monitor.outputs.report.sections.estimates import estimates
+
+KIND = "Fairness summary for the board"
+LABELS = {"alert": "Act", "concern": "Look into", "unknown": "Not known", "clear": "No flag"}
+
+# What fits on one page, at the longest.
+_LINES, _LINE_LENGTH, _LONGEST_NAME, _LONGEST_NOTE, _LONGEST_ENTRY = 32, 85, 40, 140, 900
+_TROUBLES = {
+    "bad config": "It is not being watched, because its settings have an error.",
+    "never scanned": "It has not been checked yet.",
+    "scan overdue": "Its checks are overdue.",
+    "failing": "Its latest check failed.",
+    "catching up": "Its checks are still catching up.",
+    "no data": "It has no decisions in this period.",
+    "blind": "It has too few decisions to tell.",
+    "data overdue": "Its latest decisions have not arrived.",
+}
+_STANDINGS: dict[Level, str] = {
+    "alert": "Models with an alert",
+    "concern": "To look into",
+    "unknown": "Not known",
+    "clear": "With no flag",
+}
+_KEY = (
+    "“Act” means that an alert is firing: evidence has built up that a group fares worse than "
+    "the owner's limit allows, or that a gap has shifted. “Look into” means that a figure is past "
+    "a limit or a rule of thumb, with no alert. A gap is not proof of unfair treatment, and “No "
+    "flag” is not proof of fair treatment. This page draws no legal conclusion."
+)
+
+
+@dataclass(frozen=True)
+class Model:
+    """What the board is told of one monitor, or of a file."""
+
+    name: str
+    level: Level
+    decisions: int = 0
+    gaps: Sequence[str] = ()  # the most serious first
+    remarks: Sequence[str] = ()
+    period: tuple[datetime, datetime] | None = None
+
+
+def unseen(name: str, health: str) -> Model:
+    return Model(name, "unknown", remarks=[_TROUBLES.get(health, _TROUBLES["no data"])])
+
+
+def summarise(context: Context, owner: str | None = None, health: str = "ok") -> Model:
+    data, past, active = context.data, context.data.history, firing(context)
+    gaps = [gap for gap in find_gaps(context) if gap.level != "context"]
+    said = [_plainly(context, gap) for gap in gaps]
+    alerts = [event for event in active if event.key.kind != "data"]
+    if any(told.is_suppressed(context, event) for event in alerts):
+        said.insert(
+            sum(g.level == "alert" for g in gaps), "A group too small to name has an alert."
+        )
+    if (both := estimates(context)) and both.findings:
+        said.append(
+            "A group is estimated, and one of the two estimates of its gap is past a limit."
+        )
+    doubts = [_TROUBLES[health]] if health in _TROUBLES else []
+    doubts += ["A check on its data is failing."] * (len(active) > len(alerts))
+    doubts += ["The file may have been misread."] * bool(data.warnings)
+    values = (own.estimates.get(code) for own in context.pooled for code in ("DI", *data.limits))
+    if not any(found and found.value is not None for found in values):
+        doubts.append("No two groups could be compared.")
+    level: Level = "alert" if alerts else "concern" if said else "unknown" if doubts else "clear"
+    remarks = [*_actions(context), *doubts]
+    if past and (past.pruned or past.left_out):
+        remarks.append("Part of the period is left out.")
+    if owner and owner != "unassigned" and level != "clear":
+        remarks.append(f"Owner: {clipped(owner, _LONGEST_NAME)}.")
+    if level == "clear":
+        facets = (clipped(name.replace("_", " "), _LONGEST_NAME) for name in data.spec.facets)
+        said = [f"No group shown is past a limit, by {wording.series(facets, 4, 'or')}."]
+    period = past and (past.spans[0].start, past.spans[-1].end)
+    return Model(data.name, level, data.cube.rows, said, remarks, period)
+
+
+def _plainly(context: Context, gap: Gap) -> str:
+    gap = gap if gap.alerts else next((own for own in gap.within if own.alerts), gap)
+    facet = context.shown.spec.title(gap.facet).replace("_", " ")
+    who = f"Where {clipped(facet, _LONGEST_NAME)} is {clipped(gap.label, _LONGEST_NAME)}"
+    codes = [*(event.key.metric for event in gap.alerts), *gap.outside, *gap.watched, *gap.clear]
+    said = [*dict.fromkeys(filter(None, (_in_words(context, gap, code) for code in codes)))]
+    for name, ranking in gap.below.items() if not said else ():
+        own, top = (_in_100(ranking.rates[g].value) for g in (gap.label, ranking.top or ""))
+        said.append(f"the {name} is {own}, against {top} for {clipped(ranking.top or '', 40)}")
+    text = f"{who}, {'; '.join(said[:2]) or 'a measure of fairness is past its limit'}."
+    if (adjusted := gap.estimate("ADJ_DPPL").value) is not None and "DPPL" in gap.clear:
+        if "ADJ_DPPL" not in gap.clear:
+            text += " Among people alike in the legitimate factors, no clear gap is left."
+        elif context.data.spec.decision.type == "binary":
+            left = _in_100(adjusted)
+            text += f" Among people alike in the legitimate factors, a gap of {left} is left."
+    return text + " That could be chance." * (not gap.is_certain and bool(gap.below))
+
+
+def _in_words(context: Context, gap: Gap, code: str) -> str | None:
+    spec, (metric, term) = context.data.spec, split_code(code)
+    if term:
+        points, name = gap.estimate(f"BPS:{term}").value, clipped(term.replace("_", " "), 40)
+        by = f" by {points / 100:.2f} percentage points" if points and points >= 0.5 else ""
+        return f"the average {name} {'is worse' if by else 'differs'}{by}"
+    if metric.code == "OVERRIDE_GAP":
+        return "staff overrule the model differently"
+    if metric.code == "CAL_GAP":
+        return "the same score does not mean the same risk"
+    if metric.question in (MERIT, TRUST):
+        return "the model's mistakes fall differently"
+    if metric.code not in ("DI", "DPPL", "ADJ_DPPL", "ADJ_OR") or not gap.pooled:
+        return None
+    other = gap.pooled.comparison.reference_name
+    if spec.decision.type != "binary":
+        return f"decisions differ from those for {clipped(other, _LONGEST_NAME)}"
+    counts, when = context.shown.decisions(gap.facet), ""
+    rates = [counts[name].favorable_rate for name in (gap.label, other)]
+    if gap.alerts and (recent := told.since(context, gap.alerts[0])):
+        rates, when = list(recent[1].values()), f" since {recent[0]:%Y-%m-%d}"
+    if not all(rate.n for rate in rates):
+        return None
+    return (
+        f"{_in_100(rates[0].value)} had a favorable {context.noun}{when}, against "
+        f"{_in_100(rates[1].value)} for {clipped(other, _LONGEST_NAME)}"
+    )
+
+
+def _in_100(share: float) -> str:
+    return f"{100 * share:.{0 if 0.02 < share < 0.98 else 1}f} in 100"
+
+
+def _actions(context: Context) -> Iterator[str]:
+    if not (past := context.data.history):
+        return
+    active = firing(context)
+    if notes := sorted(note for event in active for note in told.notes(context, event)):
+        at, by, note = notes[-1]
+        by, note = clipped(by, _LONGEST_NAME), clipped(note, _LONGEST_NOTE)
+        yield f"On {at:%Y-%m-%d}, {by} wrote: “{note}”"
+    if unanswered := [event for event in active if not event.notes]:
+        some = " to some of its alerts" * bool(notes)
+        yield f"No response{some} is on record, since {unanswered[0].start:%Y-%m-%d}."
+    if ends := [own.end for own in past.mutes if own.end > past.as_of]:
+        yield f"Notifications are muted until {max(ends).astimezone(past.stored.zone):%Y-%m-%d}."
+    ended = [
+        own for own in past.events if own.firing and own.key.kind != "data" and own not in active
+    ]
+    if ended:
+        yield f"{wording.counted(len(ended), 'earlier alert')} of the period ended."
+
+
+def page(models: Sequence[Model]) -> tuple[dict[str, str], list[list[Finding]], PageSection]:
+    """Its row of facts, an entry for each model while there is room, and the rest by name."""
+    order = list(_STANDINGS)
+    models = sorted(models, key=lambda own: (order.index(own.level), -own.decisions, own.name))
+    counts = Counter(own.level for own in models)
+    facts = {}
+    if edges := [edge for own in models for edge in own.period or ()]:
+        facts["Period"] = wording.period(min(edges), max(edges))
+    facts["Decisions"] = wording.count(sum(own.decisions for own in models))
+    if len(models) > 1:
+        facts |= {"Models": wording.count(len(models))}
+        facts |= {words: wording.count(counts[level]) for level, words in _STANDINGS.items()}
+    each = max(1, 5 // max(len(models) - counts["clear"], 1))
+    findings, room = list[list[Finding]](), _LINES
+    for own in models:
+        entry = _entry(own, each)
+        room -= 2 + sum(ceil(len(part.detail) / _LINE_LENGTH) for part in entry)
+        if room < 0:
+            break
+        findings.append(entry)
+    blocks: list[Block] = []
+    for level, words in _STANDINGS.items():
+        if names := [clipped(m.name, 30) for m in models[len(findings) :] if m.level == level]:
+            blocks.append(f"{words}, besides those above: {wording.series(names, 5)}.")
+    return facts, findings, PageSection("key", "How to read this page", [*blocks, SmallPrint(_KEY)])
+
+
+def _entry(own: Model, most: int) -> list[Finding]:
+    """What was found, and then what is being done."""
+    said = list(own.gaps[:most])
+    if rest := len(own.gaps) - len(said):
+        said.append(
+            f"{wording.counted(rest, 'more group')} {'is' if rest == 1 else 'are'} flagged."
+        )
+    size = f" ({wording.counted(own.decisions, 'decision')})" * bool(own.decisions)
+    parts = filter(None, (clipped(" ".join(said), _LONGEST_ENTRY), " ".join(own.remarks)))
+    headlines = f"{clipped(own.name, _LONGEST_NAME)}{size}", ""
+    return [Finding(own.level, *each) for each in zip(headlines, parts, strict=False)]
