@@ -88,7 +88,7 @@ def summarise(context: Context, owner: str | None = None, health: str = "ok") ->
     if level == "clear":
         facets = (clipped(name.replace("_", " "), _LONGEST_NAME) for name in data.spec.facets)
         said = [f"No group shown is past a limit, by {wording.series(facets, 4, 'or')}."]
-    period = past and (past.spans[0].start, past.spans[-1].end)
+    period = (past.spans[0].start, past.spans[-1].end) if past else None
     return Model(data.name, level, data.cube.rows, said, remarks, period)
 
 
