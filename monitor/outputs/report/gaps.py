@@ -12,7 +12,7 @@ from monitor.metrics.catalogue import is_adjusted, split_code
 from monitor.metrics.spec import Spec
 from monitor.outputs.report import events as told
 from monitor.outputs.report.data import Event
-from monitor.outputs.report.layout import Context, interval_words, limit_words, metric_title
+from monitor.outputs.report.layout import Context, interval_words, limit_words, metric_title, tenths
 from monitor.outputs.report.pooling import GAPS, Pooled
 from monitor.outputs.report.ranking import Ranking, score_columns
 from monitor.outputs.report.sections.groups import rankings
@@ -251,10 +251,6 @@ def stated(found: Estimate, scale: float | None = None, unit: str = "") -> str:
         return wording.number(found.value) + f" (95%: {ends})" * (found.low is not None)
     value, low, high = (tenths(scale * (end or 0)) for end in (found.value, found.low, found.high))
     return value + unit + f" (95%: {low} to {high})" * (found.low is not None)
-
-
-def tenths(value: float) -> str:
-    return f"{round(value, 1) + 0.0:,.1f}"
 
 
 def _against_limit(context: Context, gap: Gap, code: str) -> str:

@@ -144,6 +144,10 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
 
 
+def tenths(value: float) -> str:
+    return f"{round(value, 1) + 0.0:,.1f}"
+
+
 def rate_interval(rate: Rate, cube: Cube) -> str:
     low, high = wilson(rate.times(1 / cube.design_effect))
     return f"{max(low, 0):.1%} to {min(high, 1):.1%}"

@@ -7,8 +7,7 @@ from monitor.core import wording
 from monitor.core.results import Estimate
 from monitor.metrics.catalogue import split_code
 from monitor.metrics.comparison import Confusion
-from monitor.outputs.report.gaps import tenths
-from monitor.outputs.report.layout import Block, Cell, Context, PageSection, PageTable
+from monitor.outputs.report.layout import Block, Cell, Context, PageSection, PageTable, tenths
 from monitor.outputs.report.pooling import Pooled
 from monitor.outputs.report.suppression import is_small
 
