@@ -14,6 +14,7 @@ import pandas as pd
 from monitor.analysis.audit.arguments import Arguments, mapping, names
 from monitor.analysis.audit.by_group import by_group
 from monitor.analysis.audit.counterfactuals import Predictor
+from monitor.analysis.audit.pairs import file_pairs
 from monitor.analysis.audit.run import AUDIT_FIELDS, run_audit
 from monitor.analysis.mitigation.objective import Objective, parse_objective
 from monitor.analysis.mitigation.training.extra import library
@@ -84,10 +85,12 @@ class AuditResult:
     Attributes:
         frame: A row for each facet, group and metric.
         by_group: A row for each facet and group, with its own counts, rates and error rates.
+        pairs: If they were asked for, denied rows beside approved ones that look no better.
     """
 
     frame: pd.DataFrame
     by_group: pd.DataFrame = field(default_factory=pd.DataFrame)
+    pairs: pd.DataFrame | None = field(default=None, repr=False)
 
     @property
     def breaches(self) -> pd.DataFrame:
@@ -111,6 +114,11 @@ def audit(
     strata: str | Sequence[str] | None = None,
     features: Sequence[str] = (),
     score: str | None = None,
+    score_adverse: Literal["high", "low"] | None = None,
+    final: str | None = None,
+    reasons: str | Sequence[str] = (),
+    pairs: bool = False,
+    id: str | None = None,
     prices: Sequence[str] | Mapping[str, str | None] = (),
     controls: Sequence[str] | Mapping[str, str | None] = (),
     counterfactual: str | None = None,
@@ -142,7 +150,12 @@ def audit(
         intersections: Lists of facets to cross.
         strata: The column that conditions CDDL, CDDPL and McNemar's pairs; or several, to cross.
         features: Columns for FlipTest, for matching pairs, and to rank by divergence.
-        score: The column of scores, for AUC_GAP and SMD.
+        score: The column of scores, for AUC_GAP, CAL_GAP and SMD.
+        score_adverse: Which score is worse for the person. The default is "low".
+        final: The column of decisions after any override, for OVERRIDE_GAP.
+        reasons: Columns of reason codes, for REASON_GAP.
+        pairs: Find rows to review side by side, for the result's `pairs`. It needs `controls`.
+        id: The column that names a row in `pairs`.
         prices: Further numeric decisions, where higher is worse; or a mapping from each to its
             unit: "percent", "fraction", "bps" or "amount".
         controls: Legitimate factors, for ADJ_OR and ADJ_DPPL; or a mapping from each to "number",
@@ -170,6 +183,8 @@ def audit(
         given.column("decision", decision),
         given.inferred(probabilities, estimator),
     )
+    if not isinstance(pairs, bool):
+        raise InputError("pairs is not True or False. For a file, call the result's pairs.to_csv.")
     if predict is not None and not callable(predict):
         raise InputError("predict is not a function. Pass one, such as model.predict.")
     if predict and (type != "binary" or counterfactual is not None or inferred):
@@ -191,6 +206,10 @@ def audit(
         strata=strata,
         features=features,
         score=score,
+        score_adverse=score_adverse,
+        final=final,
+        reasons=reasons,
+        id=id,
         prices=prices,
         controls=controls,
         counterfactual=counterfactual,
@@ -217,7 +236,12 @@ def audit(
     types = dict.fromkeys(("value", "low", "high", "p_value"), "float64") | {"breach": "boolean"}
     groups = pd.DataFrame(by_group(found))
     figures = dict.fromkeys(groups.loc[:, "count":].columns[:-1], "float64") | {"reason": "str"}
-    return AuditResult(_as_frame(found.records, columns).astype(types), groups.astype(figures))
+    paired = file_pairs(found, request) if pairs else None
+    return AuditResult(
+        _as_frame(found.records, columns).astype(types),
+        groups.astype(figures),
+        pd.DataFrame(paired.records, columns=paired.fields) if paired else None,
+    )
 
 
 def _as_frame(records: Iterable[Record], columns: Sequence[str]) -> pd.DataFrame:

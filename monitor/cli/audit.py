@@ -12,9 +12,11 @@ from rich.console import RenderableType
 
 from monitor.cli import cells, flags, groups, options
 from monitor.cli.adjusted import adjusted_tables
+from monitor.cli.breakdowns import breakdown_tables
 from monitor.cli.cells import footnotes, grids, left_out
 from monitor.cli.options import DEFAULT_CONFIG, Format, MinCell, UnusedConfig, metric_code
 from monitor.cli.output import emit, print_json, printable, say, show
+from monitor.cli.pairs import check_pairs_file, write_pairs
 from monitor.core.cube import crossing
 from monitor.core.errors import InputError
 from monitor.core.results import Record, Why, warning_in
@@ -84,9 +86,14 @@ def audit(
     feature: Annotated[
         list[str] | None, flags.column("For FlipTest and pairs; may be repeated.")
     ] = None,
-    score: Annotated[str | None, flags.column("For AUC_GAP and SMD.")] = None,
+    score: Annotated[str | None, flags.column("For AUC_GAP, CAL_GAP and SMD.")] = None,
+    score_adverse: flags.ScoreAdverse = None,
     price: flags.Prices = None,
     control: flags.Controls = None,
+    final: flags.Final = None,
+    reasons: flags.Reasons = None,
+    pairs: flags.Pairs = None,
+    row_id: flags.Id = None,
     counterfactual: Annotated[
         str | None, flags.column("The decision with the facet flipped.")
     ] = None,
@@ -153,6 +160,7 @@ def audit(
     stated = flags.pairs(fact, "--fact", "'Prepared by=Model risk'")
     if by_group and style is AuditFormat.CLARIFY:
         raise InputError("--by-group has no place in Clarify's format. Use --format json.")
+    check_pairs_file(pairs, row_id, file)
     places = {"zip": zip_code, "tract": tract, "block_group": block_group}
     inferred = flags.inferred_facets(surname, places, census, probability, estimator)
     request = AuditRequest(
@@ -174,6 +182,10 @@ def audit(
         strata=crossing(strata or ()),
         features=feature or (),
         score=score,
+        score_adverse=score_adverse,
+        final=final,
+        reasons=reasons or (),
+        id=row_id,
         prices=flags.facets(price),
         controls=flags.facets(control),
         counterfactual=counterfactual,
@@ -184,6 +196,7 @@ def audit(
         preset=preset,
     )
     found = run_audit(request, open_file(file, request))
+    paired = write_pairs(found, request, pairs, file) if pairs else []
     if report:
         _write_report(
             found,
@@ -213,6 +226,8 @@ def audit(
         say(f"Note: {note}")
     for warning in found.warnings:
         say(f"Warning: {warning}")
+    for line in paired:
+        say(line)
     if report:
         say(f"Report: {report}")
     if fail_on_breach:
@@ -335,6 +350,7 @@ def audit_tables(
             yield from grids(own, marked)
     yield from groups.estimate_tables(usable)
     yield from adjusted_tables(usable, marked)
+    yield from breakdown_tables(usable)
     yield ""
     yield from footnotes(usable)
     yield from (f"! {breach_sentence(record, limits)}" for record in breaches)

@@ -74,6 +74,16 @@ Unknown = Annotated[
         metavar="COL=VALUES", help="A facet's values that mean not known; may be repeated."
     ),
 ]
+ScoreAdverse = Annotated[
+    str | None, typer.Option(metavar="WAY", help="Which score is worse: high, or by default low.")
+]
+Final = Annotated[str | None, column("The decisions after any override.")]
+Reasons = Annotated[list[str] | None, column("Reason codes; may be repeated.")]
+Pairs = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE.csv", help="Write denied and approved rows to review side by side."),
+]
+Id = Annotated[str | None, typer.Option("--id", metavar="COL", help="Names a row, for --pairs.")]
 Prices = Annotated[
     list[str] | None,
     typer.Option(

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 from monitor.config.monitor import Monitor
 from monitor.config.policy import DEFAULT_WATCH, Policy
+from monitor.core.cube import SCORE, STORED_DIGITS
 from monitor.core.settings import set_keys
 from monitor.core.values import digest
 from monitor.metrics.rows import Rows
@@ -78,6 +79,10 @@ def spec_definition(spec: Spec) -> Definition:
             person=spec.person,
             literal=spec.literal and list(spec.literal.members),
             score=spec.score,
+            score_digits=spec.scoring
+            and spec.scoring.digits != STORED_DIGITS
+            and spec.scoring.digits,
+            reasons=sorted(spec.reasons),
             terms={name: set_keys(term, "adverse", "unit") for name, term in spec.terms.items()},
             controls=spec.controls,
         )
@@ -93,6 +98,7 @@ def policy_definition(monitor: Monitor) -> Definition:
 def judging_definition(spec: Spec, policy: Policy) -> Definition:
     drift, limits = policy.drift, policy.limits_for(spec)
     adverse = {"": spec.decision.adverse} | {n: t.adverse for n, t in spec.terms.items()}
+    adverse[SCORE] = spec.scoring.adverse if spec.scoring else None
     return Definition(
         {
             "matures_after": spec.matures_after.total_seconds(),
@@ -136,6 +142,12 @@ def stored_settings(stored: Mapping[str, Definition]) -> StoredSettings:
     spec = {key: own for key, own in counted.items() if key in Spec.model_fields} | {
         "decision": counted["decision"] | {"adverse": adverse.get("")},
         "outcome": outcome,
+        "score": counted.get("score")
+        and {
+            "column": counted["score"],
+            "adverse": adverse.get(SCORE),
+            "digits": counted.get("score_digits", STORED_DIGITS),
+        },
         "facets": {name: own | corrected.get(name, {}) for name, own in counted["facets"].items()},
         "terms": {
             name: own | {"adverse": adverse.get(name), "unit": policy.get("units", {}).get(name)}
@@ -158,7 +170,8 @@ def facets_in_common(one: dict[str, Any], other: dict[str, Any]) -> set[str]:
     """The facets whose decisions and outcomes two extraction definitions count alike."""
 
     def counted(document: dict[str, Any], facet: str) -> list[Any]:
-        shared = [document[key] for key in ("log", "decision", "attributes", "outcome")]
+        shared = [document[key] for key in ("log", "attributes", "outcome")]
+        shared.append(document["decision"] | {"final": None})
         shared += map((document["source"] or {}).get, (*Rows.model_fields, *_DEDUPE))
         shared.append(document.get("literal"))
         own = ("column", "born", "groups", "unknown", "bisg", "probabilities")

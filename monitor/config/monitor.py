@@ -170,7 +170,7 @@ class Monitor(Spec, _Named):
                 ("facets",),
                 "is missing. Name a protected attribute or, if there is none, set discover: true.",
             )
-        keys = ("intersections", "strata", "segments", "score", "terms", "controls")
+        keys = ("intersections", "strata", "segments", "score", "terms", "controls", "reasons")
         unused = {(key,): getattr(self, key) for key in keys}
         for place, given in (*unused.items(), (("alerts", "drift"), self.alerts.drift)):
             if given:

@@ -96,7 +96,8 @@ def _keys_at(model: type[BaseModel], location: Location) -> list[str]:
     """The keys of the section at a location. Steps that are no field are names or indexes."""
     steps = iter(location)
     for step in steps:
-        annotation = model.model_fields[str(step)].annotation
+        by_key = {field.alias or name: field for name, field in model.model_fields.items()}
+        annotation = by_key[str(step)].annotation
         options = get_args(annotation) or (annotation,)
         model = next(o for o in options if isinstance(o, type) and issubclass(o, BaseModel))
         if type(None) not in options and len(options) > 1:

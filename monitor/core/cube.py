@@ -49,11 +49,13 @@ OUTCOME = ""  # the subject of a note on outcomes; others name a facet
 
 # Dimensions and sums that aren't named after a column.
 DECISIONS, OUTCOMES, PAIRED, SCORE = "=decision", "=outcome", "=paired", "=score"
+FINAL, REASONS = "=final", "=reasons"  # a row is under each of its reasons
 NEIGHBOURS = "=neighbours:"  # and then a label, for categories
 OVERLAP = "=overlap"  # of an inferred facet: the product of two groups' probabilities, summed
 FIT = "=fit"  # and then which sum of a regression it is
 WEIGHT_UNIT = 2**24  # parts of a person; a power of two, so that floats add them exactly
 SCALE = 10**6  # numbers are summed as integers, since a float sum varies with the order of rows
+STORED_DIGITS = 2  # of a histogram's bins: at most 90 for each power of ten
 
 CROSS = " & "
 

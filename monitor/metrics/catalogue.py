@@ -1,10 +1,20 @@
 """Every metric by its code. Configuration, results, alerts, gauges and docs all draw on it."""
 
 from monitor.core.wording import listed, suggestion
-from monitor.metrics.families import adjusted, data, error_rates, individual, prices, rates, strata
+from monitor.metrics.families import (
+    adjusted,
+    data,
+    error_rates,
+    individual,
+    prices,
+    rates,
+    review,
+    scores,
+    strata,
+)
 from monitor.metrics.metric import DecisionType, Metric
 
-FAMILIES = (rates, strata, adjusted, prices, error_rates, data, individual)
+FAMILIES = (rates, strata, adjusted, prices, error_rates, scores, review, data, individual)
 _ROWS = {row.code: row for family in FAMILIES for row in family.ROWS}
 # The order of results. Any metric that isn't named here comes after these.
 _FIRST = (

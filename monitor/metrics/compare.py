@@ -11,11 +11,13 @@ from operator import attrgetter
 from monitor.core import caps
 from monitor.core.cube import (
     DECISIONS,
+    FINAL,
     FIT,
     NEIGHBOURS,
     NO_ROWS,
     OUTCOMES,
     PAIRED,
+    REASONS,
     SCORE,
     UNDIVIDED,
     Counts,
@@ -31,6 +33,7 @@ from monitor.core.errors import InputError
 from monitor.core.results import Reason, Why
 from monitor.metrics.comparison import (
     Breakdown,
+    Changes,
     Comparison,
     Confusion,
     Counterfactuals,
@@ -221,6 +224,11 @@ class _Facet:
             outcomes = [_projected(own, lambda key: (key[1], None, key[2])) for own in rows]
             seen = observed and replace(observed, labels=self._labels(bare, outcomes))
             return replace(plain, labels=self._labels(bare, rows), observed=seen)
+        if (self.name, FINAL) in self.cube.margins:
+            of_d, of_a = map(_overrides, self._pair(group, FINAL))
+            plain = replace(plain, overrides=(of_d, of_a))
+        if spec.reasons:
+            plain = replace(plain, reasons=_reasons(*self._pair(group, REASONS)))
         if (self.name, counterfactual_dimension(self.name)) in self.cube.margins:
             changed = map(_counterfactuals, self._pair(group, counterfactual_dimension(self.name)))
             return replace(plain, counterfactuals=(next(changed), next(changed)))
@@ -239,8 +247,9 @@ class _Facet:
 
     def _terms(self, bare: Comparison) -> dict[str, Comparison]:
         group, terms = bare.group_name, {}
-        if self.spec.score:
-            terms[SCORE] = replace(bare, numbers=self._numbers(group, SCORE))
+        if self.spec.scoring:
+            high = self.spec.scoring.adverse == "high"
+            terms[SCORE] = replace(bare, numbers=self._numbers(group, SCORE), high_is_adverse=high)
         for name, term in self.spec.terms.items():
             if term.type == "number":
                 terms[name] = replace(
@@ -324,6 +333,20 @@ def _counterfactuals(by_state: Breakdown) -> Counterfactuals:
     yes, no = (by_state.get(state.name.lower(), NO_ROWS) for state in (YES, NO))
     rows = sum(decided(counts, state) for counts in (yes, no) for state in (YES, NO))
     return Counterfactuals(round(rows), round(decided(no, YES)), gained=round(decided(yes, NO)))
+
+
+def _overrides(by_state: Breakdown) -> Changes:
+    """Where the final decision is blank or invalid, the model's stands."""
+    yes, no = (by_state.get(state.name.lower(), NO_ROWS) for state in (YES, NO))
+    return Changes(lost=decided(no, YES), gained=decided(yes, NO))
+
+
+def _reasons(d: Breakdown, a: Breakdown) -> dict[str, tuple[float, float]]:
+    given = {
+        reason: (decided(d.get(reason, NO_ROWS), NO), decided(a.get(reason, NO_ROWS), NO))
+        for reason in sorted(filter(None, {*d, *a}))
+    }
+    return {reason: both for reason, both in given.items() if any(both)}
 
 
 def one_sided_outcomes(d: Confusion, a: Confusion, assumed: bool) -> Reason | None:

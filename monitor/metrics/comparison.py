@@ -140,6 +140,13 @@ class Counterfactuals(NamedTuple):
     gained: int
 
 
+class Changes(NamedTuple):
+    """A group's decisions that were overridden."""
+
+    lost: float
+    gained: float
+
+
 @dataclass(frozen=True)
 class Inferred:
     """What the counts of an inferred facet stand for."""
@@ -198,6 +205,8 @@ class Comparison:
     neighbours: Sequence[float] | None = None  # as `samples.flip_sums` gives them
     pairs: Pairs = field(default_factory=Pairs)  # matched in a sample
     counterfactuals: tuple[Counterfactuals, Counterfactuals] | None = None
+    overrides: tuple[Changes, Changes] | None = None
+    reasons: Mapping[str, tuple[float, float]] | None = None  # unfavorable decisions that give each
     inferred: Inferred | None = None
     design_effect: float = 1  # as in `Cube`
     peers: Peers | None = field(default=None, compare=False)

@@ -46,6 +46,7 @@ STRATA = "Is a disparity still there within products, departments or other strat
 CONTROLS = "Is a disparity still there, given the legitimate factors?"
 MERIT = "Do people with the same outcome get the same decisions?"
 TRUST = "Does a decision mean the same, and err the same way, in each group?"
+REVIEW = "Are decisions overridden, and explained, alike in each group?"
 ALIKE = "Are similar people in different groups treated alike?"
 FLIPS = "Would the decision change if only the protected attribute did?"
 INPUTS = "Which features differ most between the groups?"

@@ -83,6 +83,10 @@ class Design:
                 self.owners += [name] * np.count_nonzero(sizes)
                 self.constant += [name] * (not sizes.any())
 
+    @property
+    def numbers(self) -> Floats:
+        return self._dense[2:]
+
     def _blocks(self) -> Iterator[tuple[slice, Floats]]:
         for start in range(0, len(self.rows), _BLOCK):
             at = slice(start, start + _BLOCK)

@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from monitor.core import caps
-from monitor.core.cube import crossed, crossing, facet_title
+from monitor.core.cube import STORED_DIGITS, crossed, crossing, facet_title
 from monitor.core.results import Reason, Why
 from monitor.core.settings import (
     Duration,
@@ -78,7 +78,7 @@ class Decision(Section):
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
-        _check_direction(self.type, self.adverse, required=type(self) is Decision)
+        _check_direction(self.type, self.adverse, required=not isinstance(self, Outcome))
         if self.type != "binary" and (self.favorable or self.unfavorable):
             raise KeyProblemError(("type",), f"is {self.type}. Drop it, or drop favorable.")
         if self.type == "binary" and not self.favorable:
@@ -88,6 +88,27 @@ class Decision(Section):
         if self.favorable and self.unfavorable:
             check_disjoint((), {"favorable": self.favorable, "unfavorable": self.unfavorable})
         return self
+
+
+class ModelDecision(Decision):
+    final: Name | None = None  # a column: the decision after any override, spelled in the same way
+
+    @model_validator(mode="after")
+    def _can_be_overridden(self) -> Self:
+        if self.final and self.type != "binary":
+            raise KeyProblemError(("final",), "is for binary decisions only. Drop it.")
+        return self
+
+
+class Scoring(Section):
+    column: Name
+    adverse: Literal["high", "low"] | None = None
+    digits: int = Field(default=3, ge=STORED_DIGITS, le=6)  # that a monitor keeps
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_a_name(cls, raw: Any) -> Any:
+        return {"column": raw, "digits": STORED_DIGITS} if isinstance(raw, str) else raw
 
 
 class Outcome(Decision):
@@ -136,7 +157,7 @@ Controls = Annotated[dict[Name, Literal["number", "categories"] | None], BeforeV
 
 
 class Spec(Section):
-    decision: Decision
+    decision: ModelDecision
     outcome: Outcome | None = None
     person: Name | None = None  # a key, so that each person counts once a window
     facets: dict[Name, Facet] = Field(default={}, max_length=caps.FACETS_PER_MONITOR)
@@ -144,9 +165,10 @@ class Spec(Section):
     strata: Annotated[Name | None, BeforeValidator(_crossing)] = None
     segments: Names = Field((), max_length=caps.SEGMENTS_PER_MONITOR)
     features: Names = ()
-    score: Name | None = None
+    scoring: Scoring | None = Field(default=None, alias="score")
     terms: dict[Name, Term] = Field(default={}, max_length=caps.TERMS_PER_MONITOR)
     controls: Controls = Field(default={}, max_length=caps.CONTROLS_PER_MONITOR)
+    reasons: Names = Field((), max_length=caps.SEGMENTS_PER_MONITOR)  # columns of reason codes
     literal: Listed | None = None  # words such as NA that are values here, and not missing ones
     metrics: Annotated[tuple[MetricCode, ...], BeforeValidator(as_list)] = ()
 
@@ -169,6 +191,8 @@ class Spec(Section):
             )
         if self.decision.type != "binary" and any(f.counterfactual for f in self.facets.values()):
             raise KeyProblemError(("facets",), "has a counterfactual. It needs a binary decision.")
+        if self.decision.type != "binary" and self.reasons:
+            raise KeyProblemError(("reasons",), "is for binary decisions only. Drop it.")
         names = set(self.facets)
         for index, parts in enumerate(self.intersections if self.facets else ()):
             at = ("intersections", index)
@@ -208,7 +232,19 @@ class Spec(Section):
 
     def without(self, *keys: str) -> Self:
         """With these keys as if they had never been set."""
-        return self.model_copy(update={key: Spec.model_fields[key].get_default() for key in keys})
+        fields = Spec.model_fields.items()
+        unset = {name: own.get_default() for name, own in fields if (own.alias or name) in keys}
+        return self.model_copy(update=unset)
+
+    def with_decision_alone(self) -> Self:
+        """For an analysis that has no use for controls, overrides or reasons."""
+        decision = self.decision.model_copy(update={"final": None})
+        return self.without("controls", "reasons").model_copy(update={"decision": decision})
+
+    @property
+    def score(self) -> str | None:
+        """The column."""
+        return self.scoring.column if self.scoring else None
 
     def place(self, *keys: str | int) -> str:
         """Where one of the keys is written, to begin an error with."""
@@ -296,6 +332,8 @@ class Spec(Section):
             "score": self.score,
             "features": self.features,
             "controls": self.controls,
+            "final": self.decision.final,
+            "reasons": self.reasons,
             "unit": term and self.terms[term].unit,
             "number": self.score or self.type_of(code) == "number",
             "counterfactual": any(facet.counterfactual for facet in self.facets.values()),

@@ -89,7 +89,11 @@ def read_baseline_file(monitor: Monitor, path: str, references: Mapping[str, str
                 for name, facet in monitor.facets.items()
             },
             "strata": present(monitor.strata),
-            "score": present(monitor.score),
+            "decision": monitor.decision.model_copy(
+                update={"final": present(monitor.decision.final)}
+            ),
+            "reasons": monitor.reasons if all(map(present, monitor.reasons)) else (),
+            "scoring": monitor.scoring if present(monitor.score) else None,
             "terms": {name: t for name, t in monitor.terms.items() if present(t.column or name)},
             "segments": tuple(filter(present, monitor.segments)),
             "features": monitor.features if all(map(present, monitor.features)) else (),

@@ -16,6 +16,7 @@ from monitor.core.cube import (
     NOT_KNOWN,
     OUTCOME,
     OVERLAP,
+    REASONS,
     UNDIVIDED,
     UNKNOWN,
     VINTAGE,
@@ -31,11 +32,12 @@ from monitor.core.cube import (
 from monitor.core.errors import InputError
 from monitor.core.values import NO_VALUE, fold, shortest
 from monitor.core.windows import Window
-from monitor.sources.meanings import group_reader, read_bin, read_label, state_reader
+from monitor.sources.meanings import group_reader, read_bin, read_label, read_reasons, state_reader
 from monitor.sources.plan import CONFLICTING, NO_FACET, Field, Plan, match_of, partner_of
 from monitor.sources.snapshot import PERSON_UNIT, Snapshot, Tally
 
 _WINDOWS_AT_ONCE = 256
+_MORE_NEAR_ONE = 5  # digits, for the nines
 
 _Cells = dict[tuple[str, str], dict[tuple[str | None, str | None], list[float]]]
 
@@ -110,6 +112,11 @@ class CubeReader:
                     value = self._group(facet, *raw)[0]
                     if amounts and group is not None:
                         self._axes.add_sums(sums[window], facet, group, amounts, value)
+                elif dimension == REASONS:
+                    for reason in self._axes.reasons(values["reasons"]):
+                        own = cells[window][facet, REASONS].setdefault((group, reason), [*NO_ROWS])
+                        own[index] += weight or n
+                    continue
                 elif dimension in self.plan.axes:
                     value = self._axes.value(dimension, values)
                 elif dimension != UNDIVIDED:
@@ -265,6 +272,7 @@ class Axes:
         self._decision = state_reader(plan.spec.decision, State.INVALID, plan.decision.no_value)
         self._labels: dict[Field, set[str]] = defaultdict(set)
         self._read = lru_cache(maxsize=65_536)(self._read_value)
+        self.reasons = lru_cache(maxsize=65_536)(self._read_reasons)
         self._slices: dict[str, slice] = {}
         start = 0
         for name, fields in plan.sums.items():
@@ -276,11 +284,21 @@ class Axes:
     def _read_value(self, axis: str, *raw: str | None) -> str | None:
         fields = self._plan.axes[axis]
         if fields[0] and fields[0].digits:
-            return read_bin(raw[0], fields[0].digits)
+            return read_bin(raw[0], fields[0].digits + _MORE_NEAR_ONE * fields[0].near_one)
         if len(fields) == 1:
             return self._decision(raw[0]).name.lower()
         labels = [self._label(*part) for part in zip(fields[:2], raw, strict=False)]
         return json.dumps([*labels, read_label(raw[2], self._plan.spec.no_value)])
+
+    def _read_reasons(self, raw: str | None) -> set[str]:
+        (field,) = filter(None, self._plan.axes[REASONS])
+        self._labels[field] |= (found := read_reasons(raw, field.no_value))
+        if len(self._labels[field]) > caps.REASONS_PER_SCAN:
+            raise InputError(
+                f"{field.place}: {field.label} holds more than the limit of "
+                f"{caps.REASONS_PER_SCAN} reasons. Name a column of codes, and not of free text."
+            )
+        return found
 
     def _label(self, field: Field | None, raw: str | None) -> str | None:
         if field is None or (label := read_label(raw, field.no_value)) is None:

@@ -1,5 +1,6 @@
 """From a raw value to its meaning. Both sources share this, so they can't disagree."""
 
+import re
 from collections.abc import Callable, Collection, Set
 from functools import cache
 
@@ -8,6 +9,8 @@ from monitor.core.values import NO_VALUE, OTHERS, Range, Values, fold, shortest
 from monitor.metrics.facet import Facet
 from monitor.metrics.spec import Decision
 from monitor.sources.plan import CONFLICTING, NO_BAND, PARTS
+
+_ITEM = re.compile(r""""[^"]*"|'[^']*'|[^,\s][^,]*""")
 
 
 def state_reader(
@@ -74,6 +77,20 @@ def read_label(raw: str | None, no_value: Collection[str] = NO_VALUE) -> str | N
         return None
     parts = ["" if part in no_value else part for part in map(fold, raw.split(PARTS))]
     return (crossed(parts) if len(parts) > 1 else parts[0]) if any(parts) else None
+
+
+def read_reasons(raw: str | None, no_value: Collection[str]) -> set[str]:
+    """Those in a row's cells. A comma parts codes, or the items of an array, but not a sentence."""
+    found = set()
+    for cell in (raw or "").split(PARTS):
+        array = re.fullmatch(r"\s*[\[{](.*)[\]}]\s*", cell, re.DOTALL)
+        parts = re.split("[;|]", cell)
+        if array:
+            parts = [re.sub(r"^([\"'])(.*)\1$", r"\2", own) for own in _ITEM.findall(array[1])]
+        elif len(parts) == 1 and not any(" " in own.strip() for own in cell.split(",")):
+            parts = cell.split(",")
+        found |= {fold(part) for part in parts}
+    return {own for own in found if own and own not in no_value}
 
 
 def read_bin(raw: str | None, digits: int) -> str | None:

@@ -12,11 +12,14 @@ from monitor.config.source import SideTable, Source
 from monitor.core.cube import (
     CROSS,
     DECISIONS,
+    FINAL,
     MATCHED,
     OUTCOMES,
     OVERLAP,
     PAIRED,
+    REASONS,
     SCORE,
+    STORED_DIGITS,
     UNDIVIDED,
     counterfactual_dimension,
     term_dimension,
@@ -36,6 +39,7 @@ INFERRED = "inferred"  # in place of a relation, for a facet that is no column
 
 LARGEST_NUMBER = 9e12  # scaled, it still fits 64 bits
 SMALLEST_BIN = 1e-6  # numbers nearer to 0 are rounded as if they were this large
+NEAR_ONE_DIGITS = range(3, 7)  # with more, there is no need
 HALF = 0.5 + 1e-7  # a shade over, so that a tie in decimals rounds up however it is stored
 
 # What a source reports in place of a value.
@@ -43,8 +47,6 @@ CONFLICTING = "\x01conflicting"  # a side table gives several
 PARTS = "\x1f"  # between the values of crossed columns
 GIVEN, INVALID = "probabilities", "invalid probabilities"  # what a row of such columns holds
 NO_BAND, NOT_A_NUMBER = -1, -2  # under numeric rules, which otherwise give the rule's index
-
-STORED_DIGITS = 2  # of a histogram's bins: at most 90 for each power of ten
 
 _ANY_NUMBER = parse_selector(f"> {-LARGEST_NUMBER} and < {LARGEST_NUMBER}")
 _LOG_FIRST, _SIDE_FIRST = (LOG, ATTRIBUTES), (ATTRIBUTES, LOG)
@@ -72,6 +74,7 @@ class Field:
     place: str
     bands: tuple[Range, ...] = ()
     digits: int | None = None  # round a number to this many, for a histogram
+    near_one: bool = False  # and from 0.9 to 1, keep one fewer of its distance from 1
     scaled: bool = False  # a number as an integer, in units of 1 / SCALE, to be summed
     hashed: bool = False  # a key as its hash, so that the key stays in the source
     identifies: bool = False  # a person's key, which is missing if it is blank or in conflict
@@ -473,8 +476,9 @@ def _add_axes(plan: Plan, columns: _Columns, digits: int) -> None:
     spec = plan.spec
     stratum = plan.dimensions.get(spec.strata or "")
 
-    def add_number(name: str, field: Field) -> None:
-        plan.axes[name] = (replace(field, name=f"{field.name}_bin", bands=(), digits=digits),)
+    def add_number(name: str, field: Field, digits: int = digits) -> None:
+        binned = replace(field, name=f"{field.name}_bin", bands=(), digits=digits)
+        plan.axes[name] = (replace(binned, near_one=name == SCORE and digits in NEAR_ONE_DIGITS),)
         plan.sums[name] = (replace(field, name=f"{field.name}_sum", bands=(), scaled=True),)
 
     if spec.decision.type == "number":
@@ -485,8 +489,17 @@ def _add_axes(plan: Plan, columns: _Columns, digits: int) -> None:
     if spec.decision.type == "categories":
         labels = (f and replace(f, name=f"{f.name}_label") for f in (plan.decision, plan.outcome))
         plan.axes[DECISIONS] = (*labels, stratum)
-    if spec.score:
-        add_number(SCORE, columns.field("score", spec.score, [LOG], ("score",)))
+    if score := spec.scoring:
+        field = columns.field("score", score.column, [LOG], ("score",))
+        add_number(SCORE, field, max(digits, score.digits))
+    if final := spec.decision.final:
+        field = columns.decision_like("final", spec.decision, final, LOG, ("decision", "final"))
+        plan.axes[FINAL] = (field,)
+    if spec.reasons:
+        first, *others = (
+            columns.field("reasons", own, [LOG], ("reasons",)) for own in spec.reasons
+        )
+        plan.axes[REASONS] = (replace(first, crossed_with=tuple(own.column for own in others)),)
     for index, (name, term) in enumerate(spec.terms.items()):
         field = columns.field(f"term_{index}", term.column or name, [LOG], ("terms", name))
         if term.type == "number":

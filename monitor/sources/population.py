@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time, timedelta
 
 from monitor.config import Monitor
-from monitor.core.cube import Cube
+from monitor.core.cube import STORED_DIGITS, Cube
 from monitor.core.errors import InputError
 from monitor.core.sample import Sample
 from monitor.core.windows import Window
@@ -16,7 +16,7 @@ from monitor.sources.counting import CubeReader
 from monitor.sources.embedded.snapshot import EmbeddedSnapshot, schema_of
 from monitor.sources.embedded.workspace import Workspace
 from monitor.sources.files.formats import Table
-from monitor.sources.plan import LOG, STORED_DIGITS, Field, Plan, make_plan
+from monitor.sources.plan import LOG, Field, Plan, make_plan
 from monitor.sources.sampling import decode, read_samples, sampled_rows
 from monitor.sources.snapshot import EPOCH, SampledRows, Snapshot
 from monitor.sources.verify import nobody_left, verify_groups, verify_values

@@ -12,7 +12,7 @@ from monitor.metrics.comparison import Comparison, Confusion, UndefinedError
 from monitor.metrics.metric import Bootstrapped
 
 NEEDS = {"facets", "decision", "outcome", "strata", "score", "number", "features", "counterfactual"}
-NEEDS |= {"controls", "unit"}
+NEEDS |= {"controls", "unit", "final", "reasons"}
 
 
 def test_each_code_is_in_capitals_and_stands_once():

@@ -61,7 +61,7 @@ class Arguments:
         """`keys` are further fields of the request, with columns and values as they were passed."""
         for name in keys.keys() & SINGLE_COLUMNS:
             keys[name] = self.column(name, keys[name])
-        for name in keys.keys() & {"features"}:
+        for name in keys.keys() & {"features", "reasons"}:
             keys[name] = self.columns(name, keys[name])
         for name in keys.keys() & {"prices", "controls"}:
             keys[name] = self._qualified(name, keys[name])

@@ -8,16 +8,18 @@ from math import prod
 import numpy as np
 import pandas as pd
 
+from monitor.core.cube import FINAL, SCORE, State, decided
 from monitor.core.errors import InputError
 from monitor.core.values import MAY_BE_A_GROUP, Values, fold, words_of
 from monitor.core.wording import listed, quoted
 from monitor.metrics.rows import MISSING
+from monitor.metrics.spec import Decision
 from monitor.sources.counting import CubeReader
 from monitor.sources.files.formats import Table
 from monitor.sources.files.formats.header import MARGIN
 from monitor.sources.meanings import read_label
 from monitor.sources.people import is_key_name
-from monitor.sources.plan import LOG, Plan
+from monitor.sources.plan import LOG, Field, Plan
 from monitor.sources.population import CountedTable
 from monitor.sources.verify import unknown_notes, verify_values
 
@@ -35,6 +37,7 @@ def data_warnings(counted: CountedTable, table: Table) -> Iterator[str]:
     yield from _lost_groups(counted)
     yield from _unused_counts(counted, table)
     yield from _many_invalid(counted)
+    yield from _unread_finals(counted)
     yield from _near_misses(counted.reader)
     yield from _words_among_numbers(counted.reader.plan, table)
 
@@ -42,19 +45,33 @@ def data_warnings(counted: CountedTable, table: Table) -> Iterator[str]:
 def _many_invalid(counted: CountedTable) -> Iterator[str]:
     """They may be just the rows that would show a gap. Labels, though, are often missing."""
     plan, share = counted.reader.plan, counted.cube.invalid_decisions / counted.cube.rows
-    decided = not plan.outcome or plan.outcome.column != plan.decision.column
+    apart = not plan.outcome or plan.outcome.column != plan.decision.column
     binary = plan.spec.decision.type == "binary"
-    if decided and binary and share > _MOST_INVALID:
+    if apart and binary and share > _MOST_INVALID:
         yield (
             f"{share:.1%} of {plan.decision.label} is neither favorable nor unfavorable, and is "
             "left out. Fill those decisions in, or remove their rows."
         )
 
 
+def _unread_finals(counted: CountedTable) -> Iterator[str]:
+    """Spelled in another way, every final decision would pass for a denial, or for no override."""
+    plan = counted.reader.plan
+    for field in filter(None, plan.axes.get(FINAL, ())):
+        margin = counted.cube.margins[next(iter(plan.facets)), FINAL]
+        if not any(state == "favorable" for _, state in margin):
+            yield (
+                f"{field.label} has no favorable decision. Spell it as the decision is spelled, or "
+                f"add its values to {plan.spec.place('decision', 'favorable')}."
+            )
+
+
 def _near_misses(reader: CubeReader) -> Iterator[str]:
     """With no list of unfavorable values, "approved." would pass for a denial unnoticed."""
     plan, spec = reader.plan, reader.plan.spec
-    sections = {plan.decision.column: (plan.decision, spec.decision)}
+    sections: dict[str, tuple[Field, Decision]] = {
+        plan.decision.column: (plan.decision, spec.decision)
+    }
     if plan.outcome and spec.outcome:
         sections.setdefault(plan.outcome.column, (plan.outcome, spec.outcome))
     for field, section in sections.values():
@@ -142,9 +159,27 @@ def _unused_counts(counted: CountedTable, table: Table) -> Iterator[str]:
             return
 
 
+def _undeclared_risk(counted: CountedTable) -> Iterator[str]:
+    spec = counted.reader.plan.spec
+    if not spec.scoring or spec.scoring.adverse:
+        return
+    margin = counted.cube.margins.get((next(iter(spec.facets)), SCORE), {})
+    bins = [(float(value), counts) for (_, value), counts in margin.items() if value]
+    sides = [[decided(own, s) for _, own in bins] for s in (State.FAVORABLE, State.UNFAVORABLE)]
+    if all(map(any, sides)):
+        good, bad = (np.average([value for value, _ in bins], weights=own) for own in sides)
+        if good < bad:
+            yield (
+                f"Favorable decisions go to lower values of {spec.score}, but SMD and AUC_GAP take "
+                "a low score as worse. If a high one is, set "
+                f"{spec.place('score', 'adverse')} to high."
+            )
+
+
 def data_notes(counted: CountedTable, table: Table) -> Iterator[str]:
     """What was read in one of two ways, and how to ask for the other."""
     plan = counted.reader.plan
+    yield from _undeclared_risk(counted)
     for name in plan.facets:
         yield from unknown_notes(counted.reader, counted.cube, name)
     for own in (own for own in plan.filters if own.values):

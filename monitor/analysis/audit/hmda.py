@@ -135,6 +135,7 @@ def with_preset(request: AuditRequest, table: Table) -> tuple[AuditRequest, Tabl
             name if kind == "number" else _in_words(name, recoded): kind
             for name, kind in request.controls.items()
         },
+        reasons=[_in_words(name, recoded) for name in request.reasons],
         features=[_in_words(name, recoded) for name in request.features],
     ), recoded
 

@@ -34,7 +34,16 @@ _INFERENCE = {"probabilities": "probability", "estimator": "estimator"}
 AMOUNT = "amount"  # the unit of a price that is no rate
 _OF_AN_AMOUNT = {"DI": Limit(max=Decimal("1.05")), "SMD": Limit(max=Decimal("0.2"))}
 
-SINGLE_COLUMNS = ("decision", "outcome", "score", "counterfactual", "person", "count")
+SINGLE_COLUMNS = (
+    "decision",
+    "outcome",
+    "score",
+    "counterfactual",
+    "person",
+    "count",
+    "final",
+    "id",
+)
 Favorable = str | list[str] | None  # a value, a rule, or several values
 
 
@@ -52,6 +61,10 @@ class AuditRequest:
     strata: str | None = None  # a column, or several, crossed
     features: Sequence[str] = ()
     score: str | None = None
+    score_adverse: str | None = None
+    final: str | None = None
+    reasons: Sequence[str] = ()
+    id: str | None = None  # for pairs
     prices: Mapping[str, str | None] = field(default_factory=dict)  # each with its unit
     controls: Mapping[str, str | None] = field(default_factory=dict)  # each with its kind
     counterfactual: str | None = None
@@ -84,6 +97,7 @@ class AuditRequest:
             "feature": [*self.features],
             "price": [*self.prices],
             "control": [*self.controls],
+            "reasons": [*self.reasons],
         }
         return [
             (self.option(name), column) for name, own in named.items() for column in own if column
@@ -98,6 +112,8 @@ class AuditRequest:
             name = {"column": own, "": "unfavorable"}.get(key, key)
             if (own, key) == ("outcome", "favorable") and (self.outcome_favorable or self.decision):
                 name = "outcome_favorable"
+        elif (section, key) == ("score", "adverse"):
+            name = "score_adverse"
         elif section == "source":
             name, rest = str(rest[0]), rest[1:]
         elif rest[1:2] in (["counterfactual"], ["unknown"]):
@@ -204,6 +220,7 @@ def as_spec(request: AuditRequest) -> Spec:
         "type": request.kind,
         "favorable": request.favorable if request.decision else favorable_outcome,
         "unfavorable": request.unfavorable,
+        "final": request.final,
         "adverse": request.adverse or ("low" if request.kind == "number" else None),
     }
     outcome = {"column": request.outcome, "type": request.kind, "favorable": favorable_outcome}
@@ -230,7 +247,10 @@ def as_spec(request: AuditRequest) -> Spec:
         "person": request.person,
         "strata": request.strata,
         "features": request.features,
-        "score": request.score,
+        "score": {"column": request.score, "adverse": request.score_adverse}
+        if request.score
+        else None,
+        "reasons": request.reasons,
         "terms": {
             name: {"type": "number", "adverse": "high", "unit": None if unit == AMOUNT else unit}
             for name, unit in request.prices.items()
@@ -277,6 +297,13 @@ def check_pairs(request: AuditRequest) -> None:
             f"{option('control')} adjusts a price, or a decision that is binary or a number. Name "
             f"one with {option('decision')} or {option('price')}."
         )
+    for name, needed in (
+        ("score_adverse", "score"),
+        ("final", "decision"),
+        ("reasons", "decision"),
+    ):
+        if getattr(request, name) and not getattr(request, needed):
+            raise InputError(f"{option(name)} goes with {option(needed)}. Name that column too.")
     if request.outcome_favorable and not request.outcome:
         raise InputError(
             f"{option('outcome_favorable')} needs outcomes. Name their column with "

@@ -134,7 +134,7 @@ def run_audit(
         )
         if Why.NOT_CONFIGURED.covers(known["reason"]) and (key := spec.missing_input(code)):
             known["reason"] = Why.NOT_CONFIGURED.because(
-                f"add {request.option(key.removesuffix('s'))}"
+                f"add {request.option(key if key == 'reasons' else key.removesuffix('s'))}"
             )
         records.append({name: known.get(name) for name in AUDIT_FIELDS})
     warnings, people = list(data_warnings(counted, table)), None

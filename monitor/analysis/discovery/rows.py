@@ -65,7 +65,7 @@ def for_discovery(spec: _Spec) -> _Spec:
     barred = [spec.score, *(facet.column or name for name, facet in spec.facets.items())]
     features = tuple(f for f in spec.features if not find_column(f, filter(None, barred)))
     unread = ("facets", "intersections", "strata", "segments", "score", "terms", "metrics")
-    return spec.without(*unread, "controls").model_copy(update={"features": features})
+    return spec.without(*unread).with_decision_alone().model_copy(update={"features": features})
 
 
 def sampling_plan(plan: Plan, features: Mapping[str, Field], person: str | None = None) -> Plan:

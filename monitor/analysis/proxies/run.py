@@ -120,7 +120,7 @@ def monitor_proxies(
 def _bare(spec: _Spec) -> _Spec:
     """Without the joins and breakdowns that a search for proxies has no use for."""
     unread = ("outcome", "strata", "score", "terms", "segments", "features", "metrics")
-    return spec.without(*unread, "controls")
+    return spec.without(*unread).with_decision_alone()
 
 
 def _search(

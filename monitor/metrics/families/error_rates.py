@@ -1,6 +1,5 @@
 """Do people with the same outcome get the same decisions, and does the model err alike?"""
 
-from collections.abc import Mapping
 from functools import partial
 from math import sqrt
 from operator import attrgetter
@@ -8,14 +7,12 @@ from statistics import NormalDist
 from typing import Any
 
 from monitor.core.arrays import np
-from monitor.core.cube import SCORE
 from monitor.core.results import Estimate
 from monitor.metrics.comparison import (
     Comparison,
     Confusion,
     UndefinedError,
     require_numbers,
-    require_outcomes,
     require_some_outcomes,
 )
 from monitor.metrics.metric import (
@@ -35,7 +32,6 @@ from monitor.metrics.metric import (
 )
 from monitor.metrics.statistics import (
     Rate,
-    delong,
     difference,
     difference_interval,
     equal_rates_p_value,
@@ -140,25 +136,6 @@ def calibration_gap(comparison: Comparison, *, inverted: bool, sign: int) -> Est
     return normal_estimate(sign * (ratios[1] - ratios[0]), sqrt(max(variance, 0)), rows)
 
 
-def auc_gap(comparison: Comparison) -> Estimate:
-    """How much better the score ranks the reference's outcomes than the group's. 0 is parity."""
-    require_outcomes(comparison)
-    d, a = require_numbers(comparison.terms[SCORE])
-    (auc_d, variance_d, n_d), (auc_a, variance_a, n_a) = (
-        _auc(d.ranked, "group"),
-        _auc(a.ranked, "reference"),
-    )
-    return normal_estimate(auc_a - auc_d, sqrt(variance_a + variance_d), min(n_a, n_d))
-
-
-def _auc(ranked: Mapping[float, tuple[float, float]], who: str) -> tuple[float, float, int]:
-    """With its variance, and the rarer outcome's count."""
-    good, bad = np.array([ranked[score] for score in sorted(ranked)], float).reshape(-1, 2).T
-    if not good.sum() or not bad.sum():
-        raise UndefinedError(f"the {who} needs scored rows with both outcomes")
-    return *delong([(good, bad)]), int(min(good.sum(), bad.sum()))
-
-
 def _calibration(*, inverted: bool, sign: int) -> Method:
     return Formula(partial(calibration_gap, inverted=inverted, sign=sign))
 
@@ -194,8 +171,6 @@ ROWS = (
            adverse="either", types=ANY_TYPE, for_numbers=_calibration(inverted=True, sign=-1)),
     Metric("AD", "Accuracy difference", "accuracy_a - accuracy_d",
            TRUST, _BOTH, AccuracyGap(accuracy, "outcomes"), types=LABELLED, by_label=False),
-    Metric("AUC_GAP", "Difference in ranking quality", "AUC_a - AUC_d",
-           TRUST, "score, outcome", Formula(auc_gap)),
     Metric("TE", "Treatment equality", "FN_d / FP_d - FN_a / FP_a",
            TRUST, _BOTH,
            QuotientGap(error_ratio, "false positives", lambda c: c.fn + c.fp, group_first=True),

@@ -11,13 +11,12 @@ from monitor.analysis.population import Exclusions
 from monitor.config.monitor import Reporting
 from monitor.config.policy import Limit, Policy
 from monitor.core import wording
-from monitor.core.cube import UNDIVIDED, Cube
+from monitor.core.cube import STORED_DIGITS, UNDIVIDED, Cube
 from monitor.core.dates import name_moment
 from monitor.core.errors import InputError
 from monitor.core.results import Check, Estimate, Pairings, pooled_pairs
 from monitor.metrics.spec import Spec
 from monitor.outputs.report.suppression import sizes_of
-from monitor.sources.plan import STORED_DIGITS
 from monitor.store.history import History, PastEvent, Selection
 from monitor.store.mutes import Mute
 

@@ -155,6 +155,7 @@ class Scores:
     everyone: _Bins
     cut: Cut
     rounded: bool
+    digits: int = 0  # if it keeps more than other numbers do
 
     @property
     def side(self) -> str:
@@ -166,6 +167,7 @@ class Scores:
         return rank(context.shown, facet, rates, self.hidden[facet])
 
     def exactness(self, digits: int) -> str:
+        digits = max(digits, self.digits)
         median, (hits, n) = (
             wording.quantity(self.sign * self.cut.median),
             self.cut.rate(self.everyone),
@@ -201,7 +203,10 @@ def read_scores(context: Context, column: str, dimension: str) -> Scores | None:
     shown, spec = context.shown, context.data.spec
     first = next(iter(spec.facets))
     low_is_good = dimension == DECISIONS and spec.decision.adverse == "high"
-    sign = -1 if low_is_good or (dimension == SCORE and _is_risk(shown.weighed[0], first)) else 1
+    if dimension == SCORE and spec.scoring:
+        adverse = spec.scoring.adverse
+        low_is_good = adverse == "high" if adverse else _is_risk(shown.weighed[0], first)
+    sign = -1 if low_is_good else 1
     by_facet: dict[str, Histograms] = {}
     for facet in spec.all_facets:
         by_facet[facet] = defaultdict(lambda: defaultdict(int))
@@ -222,8 +227,9 @@ def read_scores(context: Context, column: str, dimension: str) -> Scores | None:
         sign,
     )
     cut = median_cut(everyone, rounded=rounded)
+    digits = spec.scoring.digits if spec.scoring and dimension == SCORE else 0
     return Scores(
-        column, dimension, sign, by_facet, shown.withholding(sizes), everyone, cut, rounded
+        column, dimension, sign, by_facet, shown.withholding(sizes), everyone, cut, rounded, digits
     )
 
 

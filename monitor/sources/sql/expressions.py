@@ -179,7 +179,10 @@ class Column:
             # Its exponent may be too small for a double.
             double = sa.cast(sa.func.round(number, 30), sa.Double)
         if field.digits:
-            size = sa.func.greatest(sa.func.abs(double), SMALLEST_BIN)
+            size: Expression = sa.func.greatest(sa.func.abs(double), SMALLEST_BIN)
+            if field.near_one:
+                distance = sa.func.greatest(1 - double, 2 * SMALLEST_BIN)
+                size = sa.case(((double > 0.9) & (double < 1), 10 * distance), else_=size)
             magnitude = sa.func.floor(sa.func.log10(size))
             step = sa.func.power(10.0, magnitude + 1 - field.digits, type_=sa.Double)
             rounded: Expression = sa.func.floor(double / step + HALF) * step

@@ -1,8 +1,9 @@
-"""A monitor's adjusted gaps: stored for each window, pooled, exported and alerted on."""
+"""A monitor's adjusted gaps, scores, overrides and reasons: stored, pooled and alerted on."""
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from monitor.config import load_config
 from monitor.config.fingerprints import extraction_definition, policy_definition
@@ -102,3 +103,35 @@ def test_a_unit_brings_a_limit_and_reads_nothing_again(files):
     means = log([2], log_odds=-0.4, dearer=1).groupby("g")["rate"].mean()
     found = files.results(metric="BPS:rate")[-1]["value"]
     assert found == pytest.approx(100 * (means["d"] - means["a"]))
+
+
+def test_a_fine_risk_score_overrides_and_reasons_are_stored_pooled_and_alerted_on(files):
+    frame, random = log(range(3), 1500), np.random.default_rng(50)
+    member = frame["g"] == "d"
+    frame["risk"] = 1 - frame["fico"] / 10**5  # from 0.99 to 1
+    frame["repaid"] = 1 * (random.random(len(frame)) < frame["fico"] / 500 - 0.9 + 0.25 * member)
+    frame["last"] = np.where(~member & (random.random(len(frame)) < 0.5), 1, frame["decision"])
+    frame["why"] = np.where(member & (frame["ltv"] > 0.7), "history|income", "income")
+    files.load(frame)
+    limits = {code: {"max": 0.05} for code in ("CAL_GAP", "OVERRIDE_GAP", "REASON_GAP", "SMD")}
+    keys = {
+        "decision": {"column": "decision", "favorable": [1], "final": "last"},
+        "outcome": {"column": "repaid", "favorable": [1], "matures_after": "1m"},
+        "reasons": "why",
+        "metrics": [*limits, "AUC_GAP"],
+        "alerts": {"limits": limits},
+    }
+    files.configure(**keys, score={"column": "risk", "adverse": "high"})
+    files.scan(3)
+    assert {own["metric"] for own in files.alerts()} == set(limits)
+    pooled = {own["metric"]: own["value"] for own in files.results("--trailing", 3)}
+    auc = {g: roc_auc_score(own["repaid"], -own["risk"]) for g, own in frame.groupby("g")}
+    assert pooled["AUC_GAP"] == pytest.approx(auc["a"] - auc["d"], abs=0.002)
+    assert pooled["CAL_GAP"] == pytest.approx(0.25, abs=0.04)
+    assert pooled["OVERRIDE_GAP"] == pytest.approx(
+        (frame["last"] - frame["decision"])[~member].mean()
+    )
+    files.configure(**keys, score="risk")
+    files.scan(3)
+    coarse = files.results(metric="CAL_GAP")[-1]
+    assert (coarse["low"], "digits: 4" in coarse["detail"]["warning"]) == (None, True)

@@ -28,7 +28,7 @@ from monitor.metrics.compare import one_sided_outcomes, with_assumed_outcomes
 from monitor.metrics.comparison import Confusion
 from monitor.metrics.references import reference_of
 from monitor.metrics.spec import Spec
-from monitor.sources.plan import SMALLEST_BIN, STORED_DIGITS
+from monitor.sources.plan import NEAR_ONE_DIGITS, SMALLEST_BIN
 from monitor.store.connection import Store
 from monitor.store.history import History, Selection
 
@@ -49,7 +49,9 @@ def read_store(
     if why := one_sided_outcomes(logged, Confusion(), cube is not recorded):
         raise not_identifiable(why.detail)
     facet = _facet(spec, cube, references, facets, objective, notes)
-    rows = _rows(cube.margins.get((facet.name, SCORE), {}), facet, name)
+    assert spec.scoring is not None
+    digits, adverse = spec.scoring.digits, spec.scoring.adverse
+    rows = _rows(cube.margins.get((facet.name, SCORE), {}), facet, name, digits)
     if spec.person:
         notes.append(
             f"Each person counts once a window, by {spec.person}, so counts are of people."
@@ -58,12 +60,13 @@ def read_store(
         what = "people" if spec.person else "rows"
         notes.append(f"{unscored:,} {what} have no score or no valid decision, and are left out.")
     approved, denied = (own.counts.sum(axis=(0, 2)) for own in rows.by_decision)
-    if not low and ranking(approved, denied)[1] < -3:
+    low = low or adverse == "high"
+    if not (low or adverse) and ranking(approved, denied)[1] < -3:
         notes.append("The logged decisions favor low scores, so low is taken as favorable.")
         low = True
     rows = replace(rows, counted=replace(rows.counted, low_is_favorable=low))
     notes.append(
-        f"The store rounds scores to {STORED_DIGITS} significant digits, so cutoffs lie on the "
+        f"The store rounds scores to {digits} significant digits, so cutoffs lie on the "
         "edges of its bins. For finer ones, export the rows and name the file."
     )
     if cutoff is not None:
@@ -172,7 +175,7 @@ def _facet(
     return found[chosen][1]
 
 
-def _rows(margin: Margin, facet: CodedFacet, name: str) -> ScoreCounts:
+def _rows(margin: Margin, facet: CodedFacet, name: str, digits: int) -> ScoreCounts:
     values = sorted({Decimal(value) for _, value in margin if value})
     if not values:
         raise InputError(f"{name} has no scores in that period. Name another.")
@@ -183,12 +186,15 @@ def _rows(margin: Margin, facet: CodedFacet, name: str) -> ScoreCounts:
         if value:
             slots[codes.get(group, NO_GROUP), bins[Decimal(value)]] += np.reshape(own, (3, 4))
     counts = np.concatenate([slots[..., :2], slots[..., 2:].sum(axis=-1, keepdims=True)], axis=-1)
-    edges = np.array([*map(_lower_edge, values), np.inf])
+    edges = np.array([*(_lower_edge(value, digits) for value in values), np.inf])
     cells = np.array([*codes.values(), NO_GROUP])[:, None]
     return ScoreCounts(Histogram(edges, cells, counts[:, :, :2].sum(axis=2)), counts[:, :, 0])
 
 
-def _lower_edge(value: Decimal) -> float:
+def _lower_edge(value: Decimal, digits: int) -> float:
     """Scores were rounded to the nearest. Just under a power of ten, bins are ten times finer."""
-    under = max(abs(value - abs(value) / 1000), Decimal(str(SMALLEST_BIN)))
-    return float(value - Decimal(10) ** (under.adjusted() + 1 - STORED_DIGITS) / 2)
+    under = abs(value - abs(value) / 10**13)
+    if digits in NEAR_ONE_DIGITS and Decimal("0.9") < value <= 1:
+        under, digits = 1 - under, digits - 1
+    magnitude = max(under, Decimal(str(SMALLEST_BIN))).adjusted()
+    return float(value - Decimal(10) ** (magnitude + 1 - digits) / 2)
