@@ -167,8 +167,10 @@ def _undeclared_risk(counted: CountedTable) -> Iterator[str]:
     bins = [(float(value), counts) for (_, value), counts in margin.items() if value]
     sides = [[decided(own, s) for _, own in bins] for s in (State.FAVORABLE, State.UNFAVORABLE)]
     if all(map(any, sides)):
-        good, bad = (np.average([value for value, _ in bins], weights=own) for own in sides)
-        if good < bad:
+        values = [value for value, _ in bins]
+        good, bad = (np.average(values, weights=own) for own in sides)
+        spread = np.average((np.array(values) - good) ** 2, weights=np.add(*sides)) ** 0.5
+        if bad - good > spread / 2:
             yield (
                 f"Favorable decisions go to lower values of {spec.score}, but SMD and AUC_GAP take "
                 "a low score as worse. If a high one is, set "
