@@ -51,6 +51,9 @@ def everything_goes_wrong(random, changed):
             "score": random.normal(np.where(harmed, -1, 2 * repaid)).round(1),
             "income": random.normal(size=ROWS),
             "s": random.integers(0, 2, ROWS),
+            "last": approved | chance(0.8, 0),
+            "why": np.where(chance(0.3, 0.9), "history", "income"),
+            "rate": random.normal(6 + harmed, 0.5).round(2),
         }
     )
 
@@ -60,7 +63,10 @@ def test_every_metric_with_an_interval_has_gauges_and_fires_both_kinds_of_alert(
     limits = {code: {"min": -0.1, "max": 0.1} for code in codes}
     limits |= {code: {"max": 0.1} for code in codes if METRICS[code].bounds[0] == 0}
     limits |= {"DI": {"min": 0.8}, "KL": {"max": 0.02}, "JS": {"max": 0.01}, "FT1": {"max": 0.3}}
-    limits["AIR"] = limits["DI"]
+    limits |= {"AIR": limits["DI"], "ADJ_OR": {"max": 1.5}}
+    for code in ("BPS", "ADJ_BPS"):
+        del limits[code]
+        limits[f"{code}:rate"], codes[codes.index(code)] = {"max": 25}, f"{code}:rate"
     found = fired(
         files,
         synthetic_log(everything_goes_wrong),
@@ -70,6 +76,10 @@ def test_every_metric_with_an_interval_has_gauges_and_fires_both_kinds_of_alert(
         score="score",
         strata="s",
         features=["income"],
+        decision={"column": "decision", "favorable": [1], "final": "last"},
+        controls=["income"],
+        reasons="why",
+        terms={"rate": PRICE["rate"] | {"unit": "percent"}},
     )
     assert found == [set(codes)] * 2
     gauges = files.gauges()
