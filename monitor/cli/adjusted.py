@@ -38,10 +38,10 @@ def adjusted_tables(records: list[Record], marked: cells.Firing) -> Iterator[Ren
 
 
 _LEGENDS = {
-    True: "To explain what is left, an omitted factor would need a risk ratio of the E-value with "
-    "both the group and the decision.",
-    False: "To explain what is left, an omitted factor would need to account for that robustness, "
-    "as a share of what the controls leave of both the group and the price.",
+    True: "E-value: the risk ratio that an omitted factor would need, with both the group and the "
+    "decision, to explain what is left.",
+    False: "Robustness: how much of the remaining variance, of both the group and the amount, an "
+    "omitted factor would need to account for, to explain what is left.",
 }
 
 

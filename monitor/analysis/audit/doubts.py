@@ -169,7 +169,7 @@ def _undeclared_risk(counted: CountedTable) -> Iterator[str]:
     if all(map(any, sides)):
         values = [value for value, _ in bins]
         good, bad = (np.average(values, weights=own) for own in sides)
-        spread = np.average((np.array(values) - good) ** 2, weights=np.add(*sides)) ** 0.5
+        spread = np.average((np.array(values) - good) ** 2, weights=np.sum(sides, axis=0)) ** 0.5
         if bad - good > spread / 2:
             yield (
                 f"Favorable decisions go to lower values of {spec.score}, but SMD and AUC_GAP take "

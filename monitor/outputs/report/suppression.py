@@ -97,7 +97,7 @@ def _bases(sizes: Cube, facet: str, group: str, code: str) -> list[float]:
         (valued,) = sizes.sums.get((facet, group, term_dimension(term) if term else SCORE), (0,))
         return [own.n, valued, *(outcomes if "score" in metric.inputs else ())]
     if not metric.needs_outcomes:
-        return [own.n]
+        return [own.n, *[own.unfavorable] * ("reasons" in metric.inputs)]
     if metric.on_outcomes:
         return [own.n, sum(outcomes)]
     # With the favorable rate, the error rate on either outcome gives that on the other.

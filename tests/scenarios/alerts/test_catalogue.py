@@ -64,6 +64,7 @@ def test_every_metric_with_an_interval_has_gauges_and_fires_both_kinds_of_alert(
     limits |= {code: {"max": 0.1} for code in codes if METRICS[code].bounds[0] == 0}
     limits |= {"DI": {"min": 0.8}, "KL": {"max": 0.02}, "JS": {"max": 0.01}, "FT1": {"max": 0.3}}
     limits |= {"AIR": limits["DI"], "ADJ_OR": {"max": 1.5}}
+    limits |= {"CAL_GAP": {"max": 0.02}, "OVERRIDE_GAP": {"max": 0.02}}
     for code in ("BPS", "ADJ_BPS"):
         del limits[code]
         limits[f"{code}:rate"], codes[codes.index(code)] = {"max": 25}, f"{code}:rate"
