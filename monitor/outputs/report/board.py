@@ -14,6 +14,7 @@ from monitor.outputs.report import events as told
 from monitor.outputs.report.gaps import Gap, find_gaps, firing
 from monitor.outputs.report.layout import Block, Context, PageSection, SmallPrint, clipped
 from monitor.outputs.report.sections.estimates import estimates
+from monitor.outputs.report.sections.groups import groups
 
 KIND = "Fairness summary for the board"
 LABELS = {"alert": "Act", "concern": "Look into", "unknown": "Not known", "clear": "No flag"}
@@ -73,6 +74,8 @@ def summarise(context: Context, owner: str | None = None, health: str = "ok") ->
         said.append(
             "A group is estimated, and one of the two estimates of its gap is past a limit."
         )
+    ranked = groups(context).findings if data.spec.facets and not said else ()
+    said += [own.headline for own in ranked if own.level == "concern"]  # as of a hidden group
     doubts = [_TROUBLES[health]] if health in _TROUBLES else []
     doubts += ["A check on its data is failing."] * (len(active) > len(alerts))
     doubts += ["The file may have been misread."] * bool(data.warnings)
@@ -88,6 +91,7 @@ def summarise(context: Context, owner: str | None = None, health: str = "ok") ->
     if level == "clear":
         facets = (clipped(name.replace("_", " "), _LONGEST_NAME) for name in data.spec.facets)
         said = [f"No group shown is past a limit, by {wording.series(facets, 4, 'or')}."]
+        remarks += ["Some groups are too small to show."] * any(context.shown.small.values())
     period = (past.spans[0].start, past.spans[-1].end) if past else None
     return Model(data.name, level, data.cube.rows, said, remarks, period)
 
@@ -126,6 +130,9 @@ def _in_words(context: Context, gap: Gap, code: str) -> str | None:
     if metric.code not in ("DI", "DPPL", "ADJ_DPPL", "ADJ_OR") or not gap.pooled:
         return None
     other = gap.pooled.comparison.reference_name
+    if spec.decision.type == "number" and (raw := gap.estimate("DPPL").value):
+        size = f"{wording.quantity(float(f'{abs(raw):.3g}'))} {'lower' if raw > 0 else 'higher'}"
+        return f"the average {context.noun} is {size} than for {clipped(other, _LONGEST_NAME)}"
     if spec.decision.type != "binary":
         return f"decisions differ from those for {clipped(other, _LONGEST_NAME)}"
     counts, when = context.shown.decisions(gap.facet), ""
