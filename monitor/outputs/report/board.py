@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import accumulate
 from math import ceil
 
 from monitor.core import wording
@@ -11,8 +12,8 @@ from monitor.core.wording import Finding, Level
 from monitor.metrics.catalogue import split_code
 from monitor.metrics.metric import MERIT, TRUST
 from monitor.outputs.report import events as told
-from monitor.outputs.report.gaps import Gap, find_gaps, firing
-from monitor.outputs.report.layout import Block, Context, PageSection, SmallPrint, clipped
+from monitor.outputs.report.gaps import Gap, find_gaps, firing, higher
+from monitor.outputs.report.layout import Context, PageSection, SmallPrint, clipped
 from monitor.outputs.report.sections.estimates import estimates
 from monitor.outputs.report.sections.groups import groups
 
@@ -20,7 +21,8 @@ KIND = "Fairness summary for the board"
 LABELS = {"alert": "Act", "concern": "Look into", "unknown": "Not known", "clear": "No flag"}
 
 # What fits on one page, at the longest.
-_LINES, _LINE_LENGTH, _LONGEST_NAME, _LONGEST_NOTE, _LONGEST_ENTRY = 32, 85, 40, 140, 900
+_LINES, _LINE_LENGTH, _LONGEST_NAME, _LONGEST_NOTE, _LONGEST_LIST = 33, 80, 40, 140, 230
+_OF_DECISIONS = ("DI", "DPPL", "ADJ_DPPL", "ADJ_OR")
 _TROUBLES = {
     "bad config": "It is not being watched, because its settings have an error.",
     "never scanned": "It has not been checked yet.",
@@ -32,7 +34,7 @@ _TROUBLES = {
     "data overdue": "Its latest decisions have not arrived.",
 }
 _STANDINGS: dict[Level, str] = {
-    "alert": "Models with an alert",
+    "alert": "To act on",
     "concern": "To look into",
     "unknown": "Not known",
     "clear": "With no flag",
@@ -101,17 +103,19 @@ def _plainly(context: Context, gap: Gap) -> str:
     facet = context.shown.spec.title(gap.facet).replace("_", " ")
     who = f"Where {clipped(facet, _LONGEST_NAME)} is {clipped(gap.label, _LONGEST_NAME)}"
     codes = [*(event.key.metric for event in gap.alerts), *gap.outside, *gap.watched, *gap.clear]
+    codes.sort(key=lambda code: code not in _OF_DECISIONS)
     said = [*dict.fromkeys(filter(None, (_in_words(context, gap, code) for code in codes)))]
     for name, ranking in gap.below.items() if not said else ():
         own, top = (_in_100(ranking.rates[g].value) for g in (gap.label, ranking.top or ""))
         said.append(f"the {name} is {own}, against {top} for {clipped(ranking.top or '', 40)}")
-    text = f"{who}, {'; '.join(said[:2]) or 'a measure of fairness is past its limit'}."
+    text = f"{who}, {said[0] if said else 'a measure of fairness is past its limit'}."
     if (adjusted := gap.estimate("ADJ_DPPL").value) is not None and "DPPL" in gap.clear:
         if "ADJ_DPPL" not in gap.clear:
             text += " Among people alike in the legitimate factors, no clear gap is left."
         elif context.data.spec.decision.type == "binary":
             left = _in_100(adjusted)
             text += f" Among people alike in the legitimate factors, a gap of {left} is left."
+    text += f" Also, {said[1]}." if said[1:] else ""
     return text + " That could be chance." * (not gap.is_certain and bool(gap.below))
 
 
@@ -127,12 +131,13 @@ def _in_words(context: Context, gap: Gap, code: str) -> str | None:
         return "the same score does not mean the same risk"
     if metric.question in (MERIT, TRUST):
         return "the model's mistakes fall differently"
-    if metric.code not in ("DI", "DPPL", "ADJ_DPPL", "ADJ_OR") or not gap.pooled:
+    if code not in _OF_DECISIONS or not gap.pooled:
         return None
     other = gap.pooled.comparison.reference_name
     if spec.decision.type == "number" and (raw := gap.estimate("DPPL").value):
-        size = f"{wording.quantity(float(f'{abs(raw):.3g}'))} {'lower' if raw > 0 else 'higher'}"
-        return f"the average {context.noun} is {size} than for {clipped(other, _LONGEST_NAME)}"
+        return (
+            f"the average {context.noun} is {higher(raw)} than for {clipped(other, _LONGEST_NAME)}"
+        )
     if spec.decision.type != "binary":
         return f"decisions differ from those for {clipped(other, _LONGEST_NAME)}"
     counts, when = context.shown.decisions(gap.facet), ""
@@ -184,28 +189,35 @@ def page(models: Sequence[Model]) -> tuple[dict[str, str], list[list[Finding]], 
         facts |= {"Models": wording.count(len(models))}
         facts |= {words: wording.count(counts[level]) for level, words in _STANDINGS.items()}
     each = max(1, 5 // max(len(models) - counts["clear"], 1))
-    findings, room = list[list[Finding]](), _LINES
-    for own in models:
-        entry = _entry(own, each)
-        room -= 2 + sum(ceil(len(part.detail) / _LINE_LENGTH) for part in entry)
-        if room < 0:
-            break
-        findings.append(entry)
-    blocks: list[Block] = []
-    for level, words in _STANDINGS.items():
-        if names := [clipped(m.name, 30) for m in models[len(findings) :] if m.level == level]:
-            blocks.append(f"{words}, besides those above: {wording.series(names, 5)}.")
-    return facts, findings, PageSection("key", "How to read this page", [*blocks, SmallPrint(_KEY)])
+    ways = (
+        [*(_entry(own, most) for own in models[:full]), *_by_name(models[full:])]
+        for full in range(min(len(models), _LINES // 3), -1, -1)
+        for most in range(each, 0, -1)
+    )
+    entries = next(own for own in ways if sum(map(_lines, own)) <= _LINES)
+    return facts, entries, PageSection("key", "How to read this page", [SmallPrint(_KEY)])
+
+
+def _lines(entry: Sequence[Finding]) -> int:
+    return 2 + sum(ceil(len(part.detail) / _LINE_LENGTH) for part in entry)
 
 
 def _entry(own: Model, most: int) -> list[Finding]:
     """What was found, and then what is being done."""
     said = list(own.gaps[:most])
     if rest := len(own.gaps) - len(said):
-        said.append(
-            f"{wording.counted(rest, 'more group')} {'is' if rest == 1 else 'are'} flagged."
+        said[-1] += (
+            f" {wording.counted(rest, 'more group')} {'is' if rest == 1 else 'are'} flagged."
         )
     size = f" ({wording.counted(own.decisions, 'decision')})" * bool(own.decisions)
-    parts = filter(None, (clipped(" ".join(said), _LONGEST_ENTRY), " ".join(own.remarks)))
-    headlines = f"{clipped(own.name, _LONGEST_NAME)}{size}", ""
-    return [Finding(own.level, *each) for each in zip(headlines, parts, strict=False)]
+    first, *others = filter(None, (*said, " ".join(own.remarks)))
+    headline = f"{clipped(own.name, _LONGEST_NAME)}{size}"
+    return [Finding(own.level, headline, first), *(Finding(own.level, "", text) for text in others)]
+
+
+def _by_name(models: Sequence[Model]) -> Iterator[list[Finding]]:
+    for level in _STANDINGS:
+        if names := [clipped(own.name, _LONGEST_NAME) for own in models if own.level == level]:
+            most = sum(n <= _LONGEST_LIST for n in accumulate(len(name) + 2 for name in names))
+            headline = wording.counted(len(names), "more model")
+            yield [Finding(level, headline, f"{wording.series(names, most)}.")]

@@ -76,7 +76,10 @@ def _gaps(context: Context, gaps: Sequence[Gap]) -> PageSection:
 def _chosen(context: Context, flagged: Sequence[Pooled]) -> list[Pooled]:
     """The groups with findings, and then the largest of the plain facets, in the page's order."""
     plain = [own for own in context.pooled if own.facet in context.data.spec.facets]
-    plain.sort(key=lambda own: -own.comparison.people[0])
+    ranks = {(own.facet, own.label): at for at, own in enumerate(flagged)}
+    plain.sort(
+        key=lambda own: (ranks.get((own.facet, own.label), len(ranks)), -own.comparison.people[0])
+    )
     keys = [*dict.fromkeys((own.facet, own.label) for own in (*flagged[:_MOST_GAPS], *plain))]
     most = _MOST_ROWS * 2 // (2 + bool(context.data.spec.terms))
     facets = list(context.data.spec.all_facets)

@@ -152,6 +152,8 @@ def _headline(context: Context, gap: Gap) -> str:
     if spec.decision.type == "binary" and raw and of_rates and not gap.alerts:
         size = f"{100 * abs(raw):.1f} points {'less' if raw > 0 else 'more'}"
         return f"For {gap.who}, favorable {context.noun}s are {size} common than for {other}"
+    if spec.decision.type == "number" and raw and of_rates and not gap.alerts:
+        return f"For {gap.who}, the mean {context.noun} is {higher(raw)} than for {other}"
     if gap.alerts:
         return f"An alert is firing for {gap.who}"
     for code in (*gap.outside[:1], *(() if gap.outside or gap.below else gap.clear[:1])):
@@ -232,14 +234,26 @@ def _others(context: Context, gap: Gap) -> Iterator[str]:
     """Prices, scores and overrides, where the gap in them is clear."""
     spec, priced = context.data.spec, set[str]()
     for code in gap.clear:
-        metric, term = split_code(code)
-        if metric.code.endswith("BPS") and term not in priced:
-            priced.add(term)
-            raw, adjusted = gap.estimate(f"BPS:{term}"), gap.estimate(f"ADJ_BPS:{term}")
+        term = split_code(code)[1]
+        if term in priced or code in ("DPPL", "ADJ_DPPL"):
+            continue
+        if not term or spec.type_of(code) != "number":
+            yield wording.sentence(f"{_name(spec, code)} is {stated(gap.estimate(code))}")
+            continue
+        priced.add(term)
+        base = "BPS" if spec.terms[term].unit else "DPPL"
+        raw, adjusted = gap.estimate(f"{base}:{term}"), gap.estimate(f"ADJ_{base}:{term}")
+        if base == "BPS":
             given = f", and {stated(adjusted, 1)} given the controls" if adjusted.value else ""
             yield f"The gap in {term} is {stated(raw, 1, ' basis points')}{given}."
-        elif not metric.code.endswith("BPS") and code not in ("DPPL", "ADJ_DPPL"):
-            yield wording.sentence(f"{_name(spec, code)} is {stated(gap.estimate(code))}")
+        else:
+            given = f", and {higher(adjusted.value)} given the controls" if adjusted.value else ""
+            yield f"The mean of {term} is {higher(raw.value or 0)} than the reference's{given}."
+
+
+def higher(gap: float) -> str:
+    """From the reference's mean less the group's."""
+    return f"{wording.quantity(float(f'{abs(gap):.3g}'))} {'lower' if gap > 0 else 'higher'}"
 
 
 def stated(found: Estimate, scale: float | None = None, unit: str = "") -> str:

@@ -155,6 +155,7 @@ def _context(data: ReportData, *, briefly: bool = False) -> Context:
 
 
 def _render(data: ReportData) -> str:
+    today = datetime.now().astimezone().date()
     if data.reader == "ll144":
         ll144.check(data)
         data = replace(data, settings=data.settings.model_copy(update={"min_cell": 0}))
@@ -162,12 +163,12 @@ def _render(data: ReportData) -> str:
         top = {
             "name": data.name,
             "kind": ll144.KIND,
-            "facts": ll144.facts(context, datetime.now().astimezone().date()),
+            "facts": ll144.facts(context, today),
         }
         return _page(top, ll144.sections(context), [], data.reader)
     if data.reader == "board":
         context = _context(data, briefly=True)
-        facts = {name: own for name, own in _facts(context).items() if name == "As of"}
+        facts = {"As of": _facts(context).get("As of", today.isoformat())}
         return fleet_page(data.name, [board.summarise(context)], {**facts, **data.stated})
     with plotting():
         context = _context(data)

@@ -150,7 +150,12 @@ def _shares(context: Context, term: str, fitted: Sequence[tuple[Pooled, Any]]) -
         for name in names[:_MOST_CONTROLS]
     ]
     if rest := names[_MOST_CONTROLS:]:
-        rows.append([Cell(f"{len(rest)} other controls"), *(_share(own, rest) for own in shares)])
+        rows.append(
+            [
+                Cell(wording.counted(len(rest), "other control")),
+                *(_share(own, rest) for own in shares),
+            ]
+        )
     rows.append([Cell("Left unexplained"), *(_share(own, names, rest=True) for own in shares)])
     strength = "e_value" if "e_value" in details[0] else "robustness"
     figure = "{:.2f}".format if strength == "e_value" else wording.percent
