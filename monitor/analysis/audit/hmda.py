@@ -121,6 +121,7 @@ def with_preset(request: AuditRequest, table: Table) -> tuple[AuditRequest, Tabl
             decision=held[ACTION],
             favorable=request.favorable or ["1", "2"],
             unfavorable=request.unfavorable or ["3"],
+            reasons=request.reasons or [name for name in held if name.startswith("denial_reason_")],
         )
     taken = [_plain(name) for name in (*request.prices, request.decision or "")]
     return replace(

@@ -108,7 +108,7 @@ def _plainly(context: Context, gap: Gap) -> str:
     for name, ranking in gap.below.items() if not said else ():
         own, top = (_in_100(ranking.rates[g].value) for g in (gap.label, ranking.top or ""))
         said.append(f"the {name} is {own}, against {top} for {clipped(ranking.top or '', 40)}")
-    text = f"{who}, {said[0] if said else 'a measure of fairness is past its limit'}."
+    text = f"{who}, {next(iter(said), 'a measure is past its limit')}."
     if (adjusted := gap.estimate("ADJ_DPPL").value) is not None and "DPPL" in gap.clear:
         if "ADJ_DPPL" not in gap.clear:
             text += " Among people alike in the legitimate factors, no clear gap is left."
@@ -127,6 +127,8 @@ def _in_words(context: Context, gap: Gap, code: str) -> str | None:
         return f"the average {name} {'is worse' if by else 'differs'}{by}"
     if metric.code == "OVERRIDE_GAP":
         return "staff overrule the model differently"
+    if metric.code == "REASON_GAP":
+        return "people are turned down for different reasons"
     if metric.code == "CAL_GAP":
         return "the same score does not mean the same risk"
     if metric.question in (MERIT, TRUST):

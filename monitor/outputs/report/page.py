@@ -21,6 +21,7 @@ from monitor.outputs.report.layout import Context, PageSection
 from monitor.outputs.report.pooling import pool
 from monitor.outputs.report.sections.adjusted import adjusted
 from monitor.outputs.report.sections.alerts import alerts, causes
+from monitor.outputs.report.sections.breakdowns import breakdowns
 from monitor.outputs.report.sections.coverage import coverage
 from monitor.outputs.report.sections.discovery import discovery
 from monitor.outputs.report.sections.error_rates import error_rates
@@ -43,7 +44,7 @@ if TYPE_CHECKING:
 
 # In the order of the page. A builder that returns None has no section.
 SECTIONS: tuple[Callable[[Context], PageSection | None], ...] = (
-    *(metrics, groups, adjusted, estimates, error_rates, local_law, scores, strata),
+    *(metrics, groups, adjusted, estimates, error_rates, breakdowns, local_law, scores, strata),
     *(causes, proxies, discovery, coverage, alerts, method),
 )
 _WITHOUT_FACETS = (discovery, coverage, alerts, method)

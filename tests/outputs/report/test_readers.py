@@ -29,7 +29,7 @@ HIRING = {
 def test_each_gap_is_one_finding_and_the_widest_comes_first(tmp_path):
     frame = people(HIRING, "sex", "race")
     frame["points"] = 10 * frame["decision"] + np.arange(len(frame)) % 7
-    options = {"intersections": [["sex", "race"]], "score": "points"}
+    options = {"intersections": [["sex", "race"]], "score": "points", "metrics": ["DI"]}
     examined = entries(audited(tmp_path, frame, "sex", "race", reader="examiner", **options))
     about_gaps = [own for own in examined if "race =" in own]
     assert len(about_gaps) == 2
@@ -67,6 +67,7 @@ def test_an_examiner_gets_the_population_and_raw_and_adjusted_gaps(examined):
     steps = page.table("population", "From rows read to the population")
     withdrawn = steps["Less those withdrawn by the applicant (action_taken 4)"]
     assert withdrawn[1] == str((every["action_taken"] == 4).sum())
+    assert "debt-to-income ratio" in page.section("breakdowns").text
     assert "2 or more minority races" not in page.section("gaps").text  # under 10 people
     assert not re.search("complian|illegal", page.text.lower())
 
@@ -165,6 +166,30 @@ def test_fliptest_is_beside_its_value_at_parity(tmp_path):
     assert "if groups were treated alike" in row[1]
     # Three or more of five say yes with probability 0.837.
     assert (value, parity) == pytest.approx((0.137, 0.137), abs=0.025)
+
+
+def test_scores_overrides_and_reasons_have_tables_that_withhold_small_cells(tmp_path):
+    """Of c's 100, only 4 are denied. So b's denials are withheld too, as their cover."""
+    counts = {"a": (100, 200), "d": (50, 150), "b": (60, 100), "c": (96, 100)}
+    frame = people(counts, "g")
+    of_d, denied, place = frame["g"] == "d", frame["decision"] == 0, frame.groupby("g").cumcount()
+    frame["final"] = frame["decision"].mask((frame["g"] == "a") & (place >= 180), 1)
+    frame["why"] = np.where(denied, np.where(of_d & (place < 110), "debt", "history"), "")
+    frame["points"], frame["repaid"] = frame["decision"] + 1, (place % 5 > of_d * 1) * 1
+    options = {"final": "final", "reasons": ["why"], "score": "points", "outcome": "repaid"}
+    options["metrics"] = ["DI", "CAL_GAP", "OVERRIDE_GAP", "REASON_GAP"]
+    page = audited(tmp_path, frame, "g", reader="examiner", **options)
+    overrides = page.table("breakdowns", "Overrides")
+    assert overrides["g: a"][1] == "20.0% of 100"
+    assert overrides["g: d"][3:] == ["0.667", "0.556"]  # a third, over 50% and then 60%
+    assert [overrides[f"g: {name}"][1] for name in "bc"] == ["suppressed"] * 2
+    reasons = page.table("breakdowns", "Reasons that differ most")
+    assert reasons["g: d"][1:4] == ["debt", "60.0% of 100", "0.0% of 100"]
+    assert (reasons["g: b"][1:], "g: c" in reasons) == (["suppressed"], False)
+    bands = page.table("breakdowns", "Favorable outcomes by score, for g: d")
+    assert (bands["d"][1:], bands["a"][1:]) == (["60%", "60%"], ["80%", "80%"])
+    assert "(CAL_GAP)" not in entries(page)[0]  # at one score, d does worse: it is not underrated
+    assert "override gap (OVERRIDE_GAP) is 0.100" in entries(page)[0]
 
 
 def test_reader_flags_need_a_report(tmp_path):

@@ -78,6 +78,8 @@ def scope(context: Context) -> Iterator[tuple[str, str]]:
             "Terms",
             ", ".join(name + f" ({own.unit})" * bool(own.unit) for name, own in spec.terms.items()),
         )
+    if spec.decision.final:
+        yield "Final decision", spec.decision.final
     if spec.controls:
         yield "Controls", ", ".join(spec.controls)
     if spec.facets:
