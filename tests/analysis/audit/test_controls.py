@@ -57,11 +57,13 @@ def test_only_the_two_groups_valid_and_complete_rows_of_the_population_are_fitte
     assert not detail["sampled"]
 
 
+@pytest.mark.slow
 def test_a_row_with_a_count_is_that_many_rows():
     frame = LOANS.assign(n=LOANS.index % 3)
     assert_agrees(audit(frame, count="n"), expected(frame.loc[frame.index.repeat(frame["n"])]))
 
 
+@pytest.mark.slow
 def test_a_numeric_decision_is_adjusted_as_a_price_is():
     keys = {"decision": "rate", "type": "number", "adverse": "high", "metrics": "ADJ_DPPL"}
     found = monitor.audit(LOANS.dropna(), facets={"g": "a"}, controls=CONTROLS, **keys).frame
@@ -154,6 +156,7 @@ def test_rows_that_show_nothing_give_a_reason(frame, reason):
 
 
 @pytest.mark.filterwarnings("ignore:overflow::statsmodels.discrete.discrete_model")
+@pytest.mark.slow
 def test_a_long_tailed_control_is_no_separation():
     frame = LOANS.assign(income=np.where(LOANS.index == LOANS["decision"].idxmax(), 1e4, NOISE))
     oracle = fitted(frame, formula="member + fico + ltv + C(purpose) + income")

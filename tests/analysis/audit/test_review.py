@@ -98,6 +98,7 @@ def scored(rows, seed, gap):
     return pd.DataFrame(columns | {"score": score, "risk": 1 - score})
 
 
+@pytest.mark.slow
 def test_the_calibration_gap_is_the_planted_one_whatever_the_groups_scores():
     for gap in (0, 0.1):
         found = measured(scored(10_000, 0, gap), "CAL_GAP", score="score", outcome="repaid")

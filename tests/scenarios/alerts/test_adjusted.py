@@ -66,6 +66,7 @@ def test_a_large_window_is_sampled_and_says_so(files, monkeypatch):
     assert "Each adjusted gap is on a sample" in files.ok("results")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("log_odds", "dearer", "firing"), [(0, 0, 0), (1.2, 1, 1)])
 def test_limits_page_on_what_the_controls_leave(files, log_odds, dearer, firing):
     limits = {"ADJ_OR": {"max": 1.2}, "ADJ_DPPL": {"max": 0.02}, "ADJ_BPS:rate": {"max": 5}}
@@ -87,6 +88,7 @@ def test_drift_from_a_baseline_file_pages_and_the_report_has_the_period(files):
     assert f"{value:.3f}" in report(files).text
 
 
+@pytest.mark.slow
 def test_a_unit_brings_a_limit_and_reads_nothing_again(files):
     def fingerprints(term):
         files.configure(terms={"rate": term})
@@ -105,6 +107,7 @@ def test_a_unit_brings_a_limit_and_reads_nothing_again(files):
     assert found == pytest.approx(100 * (means["d"] - means["a"]))
 
 
+@pytest.mark.slow
 def test_a_fine_risk_score_overrides_and_reasons_are_stored_pooled_and_alerted_on(files):
     frame, random = log(range(3), 1500), np.random.default_rng(50)
     member = frame["g"] == "d"
