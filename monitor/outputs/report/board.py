@@ -21,7 +21,7 @@ KIND = "Fairness summary for the board"
 LABELS = {"alert": "Act", "concern": "Look into", "unknown": "Not known", "clear": "No flag"}
 
 # What fits on one page, at the longest.
-_LINES, _LINE_LENGTH, _LONGEST_NAME, _LONGEST_NOTE, _LONGEST_LIST = 33, 80, 40, 140, 230
+_LINES, _LINE_LENGTH, _LONGEST_NAME, _LONGEST_NOTE, _LONGEST_LIST = 33, 80, 45, 140, 230
 _OF_DECISIONS = ("DI", "DPPL", "ADJ_DPPL", "ADJ_OR")
 _TROUBLES = {
     "bad config": "It is not being watched, because its settings have an error.",
@@ -109,12 +109,14 @@ def _plainly(context: Context, gap: Gap) -> str:
         own, top = (_in_100(ranking.rates[g].value) for g in (gap.label, ranking.top or ""))
         said.append(f"the {name} is {own}, against {top} for {clipped(ranking.top or '', 40)}")
     text = f"{who}, {next(iter(said), 'a measure is past its limit')}."
-    if (adjusted := gap.estimate("ADJ_DPPL").value) is not None and "DPPL" in gap.clear:
+    if (adjusted := gap.estimate("ADJ_DPPL").value) is not None and {"DPPL", "ADJ_DPPL"} & {
+        *gap.clear
+    }:
         if "ADJ_DPPL" not in gap.clear:
             text += " Among people alike in the legitimate factors, no clear gap is left."
         elif context.data.spec.decision.type == "binary":
             left = _in_100(adjusted)
-            text += f" Among people alike in the legitimate factors, a gap of {left} is left."
+            text += f" Among people alike in the legitimate factors, the gap is {left}."
     text += f" Also, {said[1]}." if said[1:] else ""
     return text + " That could be chance." * (not gap.is_certain and bool(gap.below))
 
