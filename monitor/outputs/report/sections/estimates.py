@@ -1,13 +1,15 @@
 """An inferred facet under both estimators, and where they disagree about a limit."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from monitor.analysis.estimators import ESTIMATORS, under_the_other
 from monitor.core import wording
 from monitor.core.wording import Finding
 from monitor.outputs.report.disclosure import disclose
-from monitor.outputs.report.layout import Cell, Context, PageSection, PageTable, limit_words
+from monitor.outputs.report.layout import Block, Cell, Context, PageSection, PageTable, limit_words
 from monitor.outputs.report.pooling import pool
+from monitor.outputs.report.ranking import score_columns
 from monitor.outputs.report.sections.metrics import figure_of
 
 _ABOUT = (
@@ -49,4 +51,20 @@ def estimates(context: Context) -> PageSection | None:
     headers = ("Group", "Metric", *map(str.capitalize, ESTIMATORS))
     chosen = wording.series(dict.fromkeys(data.spec.estimators.values()), last="or")
     table = PageTable("Each group against its reference", headers, rows, text_columns=2)
-    return PageSection("estimates", "Both estimates", [_ABOUT.format(chosen), table], findings)
+    blocks: list[Block] = [_ABOUT.format(chosen), table, *_scoring_rates(context)]
+    return PageSection("estimates", "Both estimates", blocks, findings)
+
+
+def _scoring_rates(context: Context) -> Iterator[PageTable]:
+    """A recorded facet has these among Local Law 144's tables, which bar an inferred one."""
+    for scores in score_columns(context):
+        for facet, estimator in context.data.spec.estimators.items():
+            ranking = scores.ranking(context, facet)
+            rows = [
+                [ranking.name(label), Cell(wording.percent(rate.value)), ranking.ratio(label)]
+                for label, rate in ranking.rates.items()
+            ]
+            caption = f"{ranking.title}: scoring rates of {scores.column}, {estimator}"
+            headers = ("Group", f"{scores.side.capitalize()} the median", "Ratio to highest")
+            notes = [scores.exactness(context.data.digits), *ranking.notes()]
+            yield PageTable(caption, headers, rows + ranking.other_rows(), notes)
