@@ -12,7 +12,9 @@ import numpy as np
 import pandas as pd
 
 from monitor.analysis.audit.arguments import Arguments, mapping, names
+from monitor.analysis.audit.by_group import by_group
 from monitor.analysis.audit.counterfactuals import Predictor
+from monitor.analysis.audit.pairs import file_pairs
 from monitor.analysis.audit.run import AUDIT_FIELDS, run_audit
 from monitor.analysis.mitigation.objective import Objective, parse_objective
 from monitor.analysis.mitigation.training.extra import library
@@ -78,9 +80,17 @@ Minimize = str | Iterable[str] | Mapping[str, float]
 
 @dataclass(frozen=True)
 class AuditResult:
-    """`frame` has a row for each facet, group and metric. Where `value` is NaN, see `reason`."""
+    """Where a figure is NaN, see `reason`.
+
+    Attributes:
+        frame: A row for each facet, group and metric.
+        by_group: A row for each facet and group, with its own counts, rates and error rates.
+        pairs: If they were asked for, denied rows beside approved ones that look no better.
+    """
 
     frame: pd.DataFrame
+    by_group: pd.DataFrame = field(default_factory=pd.DataFrame)
+    pairs: pd.DataFrame | None = field(default=None, repr=False)
 
     @property
     def breaches(self) -> pd.DataFrame:
@@ -91,7 +101,8 @@ class AuditResult:
 def audit(
     frame: pd.DataFrame,
     *,
-    facets: str | Iterable[str] | Mapping[str, object],
+    facets: str | Iterable[str] | Mapping[str, object] = (),
+    preset: Literal["hmda"] | None = None,
     decision: str | None = None,
     favorable: object = None,
     unfavorable: object = None,
@@ -103,7 +114,13 @@ def audit(
     strata: str | Sequence[str] | None = None,
     features: Sequence[str] = (),
     score: str | None = None,
-    prices: Sequence[str] = (),
+    score_adverse: Literal["high", "low"] | None = None,
+    final: str | None = None,
+    reasons: str | Sequence[str] = (),
+    pairs: bool = False,
+    id: str | None = None,
+    prices: Sequence[str] | Mapping[str, str | None] = (),
+    controls: Sequence[str] | Mapping[str, str | None] = (),
     counterfactual: str | None = None,
     probabilities: Mapping[str, Mapping[str, str]] | None = None,
     estimator: Literal["weighted", "corrected"] = "weighted",
@@ -122,6 +139,7 @@ def audit(
         frame: One row for each decision. It is not changed.
         facets: Columns of protected attributes, or a mapping from each to its reference: a value,
             a rule such as "< 62", or None for the largest group.
+        preset: "hmda" sets the other arguments for the public HMDA file. Yours add to its own.
         decision: The column of decisions. With neither it nor `predict`, only the data is measured.
         favorable: What is good for the person: a value, a list, or a rule such as ">= 0.5".
         unfavorable: If given, values that are neither count as invalid.
@@ -132,8 +150,16 @@ def audit(
         intersections: Lists of facets to cross.
         strata: The column that conditions CDDL, CDDPL and McNemar's pairs; or several, to cross.
         features: Columns for FlipTest, for matching pairs, and to rank by divergence.
-        score: The column of scores, for AUC_GAP and SMD.
-        prices: Further numeric decisions, where higher is worse.
+        score: The column of scores, for AUC_GAP, CAL_GAP and SMD.
+        score_adverse: Which score is worse for the person. The default is "low".
+        final: The column of decisions after any override, for OVERRIDE_GAP.
+        reasons: Columns of reason codes, for REASON_GAP.
+        pairs: Find rows to review side by side, for the result's `pairs`. It needs `controls`.
+        id: The column that names a row in `pairs`.
+        prices: Further numeric decisions, where higher is worse; or a mapping from each to its
+            unit: "percent", "fraction", "bps" or "amount".
+        controls: Legitimate factors, for ADJ_OR and ADJ_DPPL; or a mapping from each to "number",
+            "categories", or None to go by its values.
         counterfactual: A column of the decisions made with the one facet flipped.
         probabilities: For each of `facets` that is inferred, the column of each group's
             probabilities, as in {"race": {"white": "p_white", "black": "p_black"}}.
@@ -157,6 +183,8 @@ def audit(
         given.column("decision", decision),
         given.inferred(probabilities, estimator),
     )
+    if not isinstance(pairs, bool):
+        raise InputError("pairs is not True or False. For a file, call the result's pairs.to_csv.")
     if predict is not None and not callable(predict):
         raise InputError("predict is not a function. Pass one, such as model.predict.")
     if predict and (type != "binary" or counterfactual is not None or inferred):
@@ -166,6 +194,7 @@ def audit(
         )
     request = given.request(
         facets,
+        preset=preset,
         decision=decision or (_PREDICTED if predict else None),
         favorable=favorable,
         unfavorable=unfavorable,
@@ -177,7 +206,12 @@ def audit(
         strata=strata,
         features=features,
         score=score,
+        score_adverse=score_adverse,
+        final=final,
+        reasons=reasons,
+        id=id,
         prices=prices,
+        controls=controls,
         counterfactual=counterfactual,
         metrics=names(metrics),
         limits=given.limits(limits),
@@ -200,7 +234,14 @@ def audit(
         warnings.warn(warning, stacklevel=2)
     columns = [name for name in AUDIT_FIELDS if name not in _OF_A_MONITOR]
     types = dict.fromkeys(("value", "low", "high", "p_value"), "float64") | {"breach": "boolean"}
-    return AuditResult(_as_frame(found.records, columns).astype(types))
+    groups = pd.DataFrame(by_group(found))
+    figures = dict.fromkeys(groups.loc[:, "count":].columns[:-1], "float64") | {"reason": "str"}
+    paired = file_pairs(found, request) if pairs else None
+    return AuditResult(
+        _as_frame(found.records, columns).astype(types),
+        groups.astype(figures),
+        pd.DataFrame(paired.records, columns=paired.fields) if paired else None,
+    )
 
 
 def _as_frame(records: Iterable[Record], columns: Sequence[str]) -> pd.DataFrame:

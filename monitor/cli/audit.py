@@ -5,15 +5,18 @@ from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.console import RenderableType
 
-from monitor.cli import cells, flags
+from monitor.cli import cells, flags, groups, options
+from monitor.cli.adjusted import adjusted_tables
+from monitor.cli.breakdowns import breakdown_tables
 from monitor.cli.cells import footnotes, grids, left_out
 from monitor.cli.options import DEFAULT_CONFIG, Format, MinCell, UnusedConfig, metric_code
-from monitor.cli.output import emit, print_json, printable, say
+from monitor.cli.output import emit, print_json, printable, say, show
+from monitor.cli.pairs import check_pairs_file, write_pairs
 from monitor.core.cube import crossing
 from monitor.core.errors import InputError
 from monitor.core.results import Record, Why, warning_in
@@ -25,6 +28,17 @@ if TYPE_CHECKING:
     from monitor.sources.snapshot import Headcount
 
 _BREACH_STATUS = 3
+_OF_THE_OUTPUT = (
+    "file",
+    "report",
+    "reader",
+    "style",
+    "by_group",
+    "fail_on_breach",
+    "pairs",
+    "row_id",
+    "config_path",
+)
 
 _DECISIONS, _AGAINST, _PRICES, _DATA = _SECTIONS = (
     "Decisions",
@@ -42,7 +56,12 @@ class AuditFormat(StrEnum):
 
 
 def audit(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(help=flags.FILE_KINDS)],
+    preset: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="hmda: the flags for the public HMDA loan-level file."),
+    ] = None,
     facet: flags.Facets = None,
     decision: Annotated[
         str | None, flags.column("The decisions. Without it, only the data is measured.")
@@ -67,10 +86,14 @@ def audit(
     feature: Annotated[
         list[str] | None, flags.column("For FlipTest and pairs; may be repeated.")
     ] = None,
-    score: Annotated[str | None, flags.column("For AUC_GAP and SMD.")] = None,
-    price: Annotated[
-        list[str] | None, flags.column("A further decision, where higher is worse.")
-    ] = None,
+    score: Annotated[str | None, flags.column("For AUC_GAP, CAL_GAP and SMD.")] = None,
+    score_adverse: flags.ScoreAdverse = None,
+    price: flags.Prices = None,
+    control: flags.Controls = None,
+    final: flags.Final = None,
+    reasons: flags.Reasons = None,
+    pairs: flags.Pairs = None,
+    row_id: flags.Id = None,
     counterfactual: Annotated[
         str | None, flags.column("The decision with the facet flipped.")
     ] = None,
@@ -84,12 +107,17 @@ def audit(
             help="As in 'DI>=0.8' or 'EO<=0.1', which are the default; may be repeated.",
         ),
     ] = None,
+    by_group: Annotated[
+        bool, typer.Option("--by-group", help="Each group's own counts, rates and error rates.")
+    ] = False,
     fail_on_breach: Annotated[
         bool, typer.Option("--fail-on-breach", help="Exit with 3 if a value is outside its limit.")
     ] = False,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Write a report there too.")
     ] = None,
+    reader: options.For = None,
+    fact: options.Facts = None,
     min_cell: MinCell = None,
     discover: Annotated[
         bool, typer.Option("--discover", help="In the report, search for other groups too.")
@@ -122,10 +150,17 @@ def audit(
         from monitor.outputs.saving import check_destination
 
         check_destination(report, "--report", [file])
+        reader = options.reader(reader, min_cell)
+    elif reader or fact:
+        raise InputError("--for and --fact are for a report. Add --report FILE.html.")
     elif min_cell is not None or discover or attribution or attribution_prefix:
         raise InputError(
             "--min-cell, --discover and the attributions are for a report. Add --report FILE.html."
         )
+    stated = flags.pairs(fact, "--fact", "'Prepared by=Model risk'")
+    if by_group and style is AuditFormat.CLARIFY:
+        raise InputError("--by-group has no place in Clarify's format. Use --format json.")
+    check_pairs_file(pairs, row_id, file)
     places = {"zip": zip_code, "tract": tract, "block_group": block_group}
     inferred = flags.inferred_facets(surname, places, census, probability, estimator)
     request = AuditRequest(
@@ -147,14 +182,21 @@ def audit(
         strata=crossing(strata or ()),
         features=feature or (),
         score=score,
-        prices=price or (),
+        score_adverse=score_adverse,
+        final=final,
+        reasons=reasons or (),
+        id=row_id,
+        prices=flags.facets(price),
+        controls=flags.facets(control),
         counterfactual=counterfactual,
         metrics=[metric_code(code) for code in metric or ()],
         limits=limits_from(limit) if limit else None,
         file_format=flags.file_format(encoding, delimiter, decimal, sheet),
         as_flags=True,
+        preset=preset,
     )
     found = run_audit(request, open_file(file, request))
+    paired = write_pairs(found, request, pairs, file) if pairs else []
     if report:
         _write_report(
             found,
@@ -164,13 +206,18 @@ def audit(
             flags.attributions(attribution),
             attribution_prefix,
             discover,
+            {"reader": reader, "stated": stated, "command": _as_typed(context, file)},
         )
+    if preset:
+        show(groups.population_tables(found), stderr=style is not AuditFormat.TABLE)
+    if by_group:
+        groups.print_groups(found, Format(style))
     if style is AuditFormat.CLARIFY:
         from monitor.outputs.clarify import clarify_report
 
         good = outcome_favorable or favorable
         print_json(clarify_report(found.records, outcome, ",".join(good) if good else None))
-    else:
+    elif style is AuditFormat.TABLE or not by_group:
         tables = partial(
             audit_tables, file.name, found.limits, chosen=bool(metric), people=found.people
         )
@@ -179,10 +226,23 @@ def audit(
         say(f"Note: {note}")
     for warning in found.warnings:
         say(f"Warning: {warning}")
+    for line in paired:
+        say(line)
     if report:
         say(f"Report: {report}")
     if fail_on_breach:
         enforce(found, explicit=bool(limit), shown=style is AuditFormat.TABLE)
+
+
+def _as_typed(context: typer.Context, file: Path) -> list[str]:
+    """The flags that say what to measure, and how to read the file."""
+    words = ["biasmon", "audit", file.name]
+    for option in context.command.params:
+        given = context.params[option.name or ""]
+        if option.name not in _OF_THE_OUTPUT and given not in (None, (), [], option.default):
+            for value in given if isinstance(given, list | tuple) else [given]:
+                words += [option.opts[0], *[str(value)] * (value is not True)]
+    return words
 
 
 def _write_report(
@@ -193,6 +253,7 @@ def _write_report(
     attributions: dict[str, str],
     prefix: str | None,
     discover: bool,
+    for_reader: Mapping[str, Any],
 ) -> None:
     from monitor.analysis.discovery.run import audit_discovery
     from monitor.analysis.proxies.run import ProxyOptions, audit_proxies
@@ -210,6 +271,7 @@ def _write_report(
         min_cell=least,
         proxies=proxies.records if proxies else (),
         discovery=audit_discovery(found) if discover else None,
+        **for_reader,
     )
     write_page(html, page, "--report", [file])
 
@@ -286,6 +348,9 @@ def audit_tables(
             yield ""
             yield cells.heading(title)
             yield from grids(own, marked)
+    yield from groups.estimate_tables(usable)
+    yield from adjusted_tables(usable, marked)
+    yield from breakdown_tables(usable)
     yield ""
     yield from footnotes(usable)
     yield from (f"! {breach_sentence(record, limits)}" for record in breaches)
@@ -311,10 +376,13 @@ def _rule(limit: "Limit") -> str:
     return " and ".join(f"{sign} {bound}" for sign, bound in sides if bound is not None)
 
 
-def _section(code: str) -> str:
-    from monitor.metrics.catalogue import split_code
+def _section(code: str) -> str | None:
+    """None for a metric that has tables of its own."""
+    from monitor.metrics.catalogue import is_adjusted, split_code
 
     metric, term = split_code(code)
+    if is_adjusted(code):
+        return None
     if term:
         return _PRICES
     if metric.pre_training:

@@ -74,6 +74,30 @@ Unknown = Annotated[
         metavar="COL=VALUES", help="A facet's values that mean not known; may be repeated."
     ),
 ]
+ScoreAdverse = Annotated[
+    str | None, typer.Option(metavar="WAY", help="Which score is worse: high, or by default low.")
+]
+Final = Annotated[str | None, column("The decisions after any override.")]
+Reasons = Annotated[list[str] | None, column("Reason codes; may be repeated.")]
+Pairs = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE.csv", help="Write denied and approved rows to review side by side."),
+]
+Id = Annotated[str | None, typer.Option("--id", metavar="COL", help="Names a row, for --pairs.")]
+Prices = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COL[=UNIT]",
+        help="A further decision, where higher is worse: in percent, fraction, bps or amount.",
+    ),
+]
+Controls = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COL[=KIND]",
+        help="A legitimate factor to adjust for; may be repeated. For codes, add =categories.",
+    ),
+]
 Literal = Annotated[
     list[str] | None,
     typer.Option(

@@ -25,6 +25,9 @@ class Pairs:
     balance: dict[str, float] = field(default_factory=dict)  # standardised mean difference
     divergences: list[dict[str, Any]] = field(default_factory=list)  # by feature, largest first
     explained: float = 0.0  # how much of b - c the features' differences within pairs predict
+    # For FlipTest: the members with neighbours, and by how much their votes were rounded up in all.
+    voted: int = 0
+    rounding: float = 0.0
 
 
 Pairings = dict[tuple[str, str], Pairs]  # by (facet, group)
@@ -46,6 +49,31 @@ class Why(Enum):
 
     def covers(self, reason: "Reason | None") -> bool:
         return reason is not None and reason.why is self
+
+
+class Unfit(Enum):
+    """Why a regression has no estimate. Cubes keep the name, and the control that fills `{}`."""
+
+    EMPTY = "the control {} has no values. Drop it, or name another column"
+    FEW_PEOPLE = "too few rows: the group and the reference each need 10 people with every control"
+    FEW_ROWS = "too few rows: it takes 5 for each coefficient. Use fewer controls, or more rows"
+    FEW_EVENTS = (
+        "too few rows: it takes 5 decisions of the rarer kind for each coefficient. Use fewer "
+        "controls, or more rows"
+    )
+    MANY_CATEGORIES = "the control {} has over 100 categories. Use a coarser column"
+    CONSTANT = "the control {} is constant in these two groups. Drop it"
+    COLLINEAR = "the control {} is collinear with the group or with other controls. Drop it"
+    ALL_ALIKE = "everyone in the two groups got the same, so there is no gap to adjust"
+    ONE_SIDED = "separation: the group or the reference has only one kind of decision"
+    PURE_CATEGORY = (
+        "separation: a category of the control {} has only one kind of decision. Pool it with "
+        "another, or leave its rows out"
+    )
+    SEPARATED = (
+        "separation: the control {}, alone or with others, predicts decisions perfectly. Drop it, "
+        "or leave out the rows that it settles"
+    )
 
 
 class Reason(str):
@@ -169,7 +197,8 @@ def without_fit(encoded: str) -> str:
     """Encoded pairs less what is fitted to them, which older stores lack and rounding may move."""
     entries = json.loads(encoded)
     for *_, pairs in entries:
-        pairs.pop("explained", None)
+        for name in ("explained", "voted", "rounding"):
+            pairs.pop(name, None)
     return canonical(entries)
 
 
@@ -189,5 +218,7 @@ def pooled_pairs(windows: Iterable[Pairings]) -> Pairings:
                 before.c + own.c,
                 before.unmatched + own.unmatched,
                 explained=before.explained + own.explained,
+                voted=before.voted + own.voted,
+                rounding=before.rounding + own.rounding,
             )
     return pooled

@@ -11,10 +11,13 @@ from operator import attrgetter
 from monitor.core import caps
 from monitor.core.cube import (
     DECISIONS,
+    FINAL,
+    FIT,
     NEIGHBOURS,
     NO_ROWS,
     OUTCOMES,
     PAIRED,
+    REASONS,
     SCORE,
     UNDIVIDED,
     Counts,
@@ -30,9 +33,11 @@ from monitor.core.errors import InputError
 from monitor.core.results import Reason, Why
 from monitor.metrics.comparison import (
     Breakdown,
+    Changes,
     Comparison,
     Confusion,
     Counterfactuals,
+    Fits,
     Inferred,
     Numbers,
     Peers,
@@ -161,6 +166,20 @@ class _Facet:
                     nested[dimension, group][value] = counts
         return nested
 
+    @cached_property
+    def _fit_sums(self) -> dict[tuple[str, str], dict[tuple[str, ...], Counts]]:
+        nested: dict[tuple[str, str], dict[tuple[str, ...], Counts]] = defaultdict(dict)
+        for (facet, group, name), sums in sorted(self.cube.sums.items()):
+            if facet == self.name and name.startswith(FIT):
+                term, *parts = json.loads(name.removeprefix(FIT))
+                nested[term, group][tuple(parts)] = sums
+        return nested
+
+    def _fits(self, group: str, term: str = "") -> tuple[Fits, Fits] | None:
+        if not self.spec.controls:
+            return None
+        return self._fit_sums[term, group], self._fit_sums[term, self.reference]
+
     def _pair(self, group: str, dimension: str) -> tuple[Breakdown, Breakdown]:
         return self._margins[dimension, group], self._margins[dimension, self.reference]
 
@@ -188,6 +207,7 @@ class _Facet:
             observed=observed,
             neighbours=self.cube.sums.get((self.name, group, NEIGHBOURS)),
             terms=self._terms(bare),
+            fits=self._fits(group),
             design_effect=design_effect,
             peers=peers,
             by_stratum=self._pair(group, spec.strata) if spec.strata else None,
@@ -204,6 +224,11 @@ class _Facet:
             outcomes = [_projected(own, lambda key: (key[1], None, key[2])) for own in rows]
             seen = observed and replace(observed, labels=self._labels(bare, outcomes))
             return replace(plain, labels=self._labels(bare, rows), observed=seen)
+        if (self.name, FINAL) in self.cube.margins:
+            of_d, of_a = map(_overrides, self._pair(group, FINAL))
+            plain = replace(plain, overrides=(of_d, of_a))
+        if spec.reasons:
+            plain = replace(plain, reasons=_reasons(*self._pair(group, REASONS)))
         if (self.name, counterfactual_dimension(self.name)) in self.cube.margins:
             changed = map(_counterfactuals, self._pair(group, counterfactual_dimension(self.name)))
             return replace(plain, counterfactuals=(next(changed), next(changed)))
@@ -222,12 +247,18 @@ class _Facet:
 
     def _terms(self, bare: Comparison) -> dict[str, Comparison]:
         group, terms = bare.group_name, {}
-        if self.spec.score:
-            terms[SCORE] = replace(bare, numbers=self._numbers(group, SCORE))
+        if self.spec.scoring:
+            high = self.spec.scoring.adverse == "high"
+            terms[SCORE] = replace(bare, numbers=self._numbers(group, SCORE), high_is_adverse=high)
         for name, term in self.spec.terms.items():
             if term.type == "number":
-                numbers = self._numbers(group, term_dimension(name))
-                terms[name] = replace(bare, numbers=numbers, high_is_adverse=term.adverse == "high")
+                terms[name] = replace(
+                    bare,
+                    numbers=self._numbers(group, term_dimension(name)),
+                    high_is_adverse=term.adverse == "high",
+                    basis_points=term.basis_points,
+                    fits=self._fits(group, name),
+                )
             else:
                 labels = self._labels(bare, self._labelled(group, term_dimension(name)))
                 terms[name] = replace(bare, labels=labels, strata=())
@@ -302,6 +333,20 @@ def _counterfactuals(by_state: Breakdown) -> Counterfactuals:
     yes, no = (by_state.get(state.name.lower(), NO_ROWS) for state in (YES, NO))
     rows = sum(decided(counts, state) for counts in (yes, no) for state in (YES, NO))
     return Counterfactuals(round(rows), round(decided(no, YES)), gained=round(decided(yes, NO)))
+
+
+def _overrides(by_state: Breakdown) -> Changes:
+    """Where the final decision is blank or invalid, the model's stands."""
+    yes, no = (by_state.get(state.name.lower(), NO_ROWS) for state in (YES, NO))
+    return Changes(lost=decided(no, YES), gained=decided(yes, NO))
+
+
+def _reasons(d: Breakdown, a: Breakdown) -> dict[str, tuple[float, float]]:
+    given = {
+        reason: (decided(d.get(reason, NO_ROWS), NO), decided(a.get(reason, NO_ROWS), NO))
+        for reason in sorted(filter(None, {*d, *a}))
+    }
+    return {reason: both for reason, both in given.items() if any(both)}
 
 
 def one_sided_outcomes(d: Confusion, a: Confusion, assumed: bool) -> Reason | None:

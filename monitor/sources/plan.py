@@ -12,11 +12,14 @@ from monitor.config.source import SideTable, Source
 from monitor.core.cube import (
     CROSS,
     DECISIONS,
+    FINAL,
     MATCHED,
     OUTCOMES,
     OVERLAP,
     PAIRED,
+    REASONS,
     SCORE,
+    STORED_DIGITS,
     UNDIVIDED,
     counterfactual_dimension,
     term_dimension,
@@ -36,6 +39,7 @@ INFERRED = "inferred"  # in place of a relation, for a facet that is no column
 
 LARGEST_NUMBER = 9e12  # scaled, it still fits 64 bits
 SMALLEST_BIN = 1e-6  # numbers nearer to 0 are rounded as if they were this large
+NEAR_ONE_DIGITS = range(3, 7)  # with more, there is no need
 HALF = 0.5 + 1e-7  # a shade over, so that a tie in decimals rounds up however it is stored
 
 # What a source reports in place of a value.
@@ -43,8 +47,6 @@ CONFLICTING = "\x01conflicting"  # a side table gives several
 PARTS = "\x1f"  # between the values of crossed columns
 GIVEN, INVALID = "probabilities", "invalid probabilities"  # what a row of such columns holds
 NO_BAND, NOT_A_NUMBER = -1, -2  # under numeric rules, which otherwise give the rule's index
-
-STORED_DIGITS = 2  # of a histogram's bins: at most 90 for each power of ten
 
 _ANY_NUMBER = parse_selector(f"> {-LARGEST_NUMBER} and < {LARGEST_NUMBER}")
 _LOG_FIRST, _SIDE_FIRST = (LOG, ATTRIBUTES), (ATTRIBUTES, LOG)
@@ -72,6 +74,7 @@ class Field:
     place: str
     bands: tuple[Range, ...] = ()
     digits: int | None = None  # round a number to this many, for a histogram
+    near_one: bool = False  # and from 0.9 to 1, keep one fewer of its distance from 1
     scaled: bool = False  # a number as an integer, in units of 1 / SCALE, to be summed
     hashed: bool = False  # a key as its hash, so that the key stays in the source
     identifies: bool = False  # a person's key, which is missing if it is blank or in conflict
@@ -133,6 +136,7 @@ class Plan:
     # Further numbers for a sample, and each inferred facet's inputs.
     carried: dict[str, Field] = dataclasses.field(default_factory=dict)
     inferred: dict[str, dict[str, Field]] = dataclasses.field(default_factory=dict)
+    controls: dict[str, Field] = dataclasses.field(default_factory=dict)
     samples_outcome: bool = False
     person: Field | None = None
     count: Field | None = None
@@ -205,7 +209,26 @@ class Plan:
     def numeric(self) -> list[Field]:
         """The fields whose numbers are wanted in their plain form."""
         given = [own for name, own in self.inferred.items() if not self.spec.facets[name].bisg]
+        spelled = {name for name, kind in self.spec.controls.items() if kind == "categories"}
+        given.append({name: own for name, own in self.controls.items() if name not in spelled})
         return [field for own in (self.features, self.carried, *given) for field in own.values()]
+
+    @property
+    def recorded_facets(self) -> list[Field]:
+        return [field for field in self.facets.values() if field.relation != INFERRED]
+
+    @property
+    def amounts(self) -> dict[str, Field]:
+        """The numbers that are decided: by term, or under "" the decision."""
+        named = {"": DECISIONS} | {name: term_dimension(name) for name in self.spec.terms}
+        return {name: self.sums[own][0] for name, own in named.items() if own in self.sums}
+
+    @property
+    def regressed(self) -> list[Field]:
+        """What a regression needs of a row."""
+        keys = [replace(own, hashed=True) for own in self.identifying]
+        numbers = [*self.counting, *self.amounts.values(), *self.controls.values()]
+        return [self.decision, *self.recorded_facets, *keys, *numbers]
 
     @property
     def sampled(self) -> list[Field]:
@@ -213,13 +236,14 @@ class Plan:
         strata = [self.dimensions[self.spec.strata]] if self.spec.strata else []
         amount = self.sums.get(DECISIONS, ())
         inputs = [*self.features.values(), *self.carried.values()]
-        facets = [field for field in self.facets.values() if field.relation != INFERRED]
         always = self.decision_and_outcome if self.samples_outcome else [self.decision]
-        return [*always, *self.counting, *amount, *facets, *strata, *inputs]
+        return [*always, *self.counting, *amount, *self.recorded_facets, *strata, *inputs]
 
     def fields_of(self, relation: str) -> list[Field]:
         every = (*self.streamed, *self.sampled, *self.identifying, *(f.field for f in self.filters))
-        return [field for field in every if field.relation == relation]
+        # A table's controls are read from the table itself, so its copy needn't hold them.
+        controls = self.controls.values() if self.time else ()
+        return [field for field in (*every, *controls) if field.relation == relation]
 
     def keys_of(self, relation: str) -> list[str]:
         """The columns by which its rows are told apart, or joined."""
@@ -413,6 +437,7 @@ def make_plan(spec: Spec, schemas: Mapping[str, Schema], digits: int = STORED_DI
         plan = with_person(plan, spec.person, spec.place("person"))
         _check_key_unstored(plan)
     _add_features(plan, columns)
+    _add_controls(plan, columns)
     _add_inferences(plan, columns, discovers=bool(log and log.discover))
     if log and log.source.dedupe:
         others = (name for name in plan.columns_of(LOG) if name not in (plan.time, plan.id))
@@ -451,8 +476,9 @@ def _add_axes(plan: Plan, columns: _Columns, digits: int) -> None:
     spec = plan.spec
     stratum = plan.dimensions.get(spec.strata or "")
 
-    def add_number(name: str, field: Field) -> None:
-        plan.axes[name] = (replace(field, name=f"{field.name}_bin", bands=(), digits=digits),)
+    def add_number(name: str, field: Field, digits: int = digits) -> None:
+        binned = replace(field, name=f"{field.name}_bin", bands=(), digits=digits)
+        plan.axes[name] = (replace(binned, near_one=name == SCORE and digits in NEAR_ONE_DIGITS),)
         plan.sums[name] = (replace(field, name=f"{field.name}_sum", bands=(), scaled=True),)
 
     if spec.decision.type == "number":
@@ -463,8 +489,17 @@ def _add_axes(plan: Plan, columns: _Columns, digits: int) -> None:
     if spec.decision.type == "categories":
         labels = (f and replace(f, name=f"{f.name}_label") for f in (plan.decision, plan.outcome))
         plan.axes[DECISIONS] = (*labels, stratum)
-    if spec.score:
-        add_number(SCORE, columns.field("score", spec.score, [LOG], ("score",)))
+    if score := spec.scoring:
+        field = columns.field("score", score.column, [LOG], ("score",))
+        add_number(SCORE, field, max(digits, score.digits))
+    if final := spec.decision.final:
+        field = columns.decision_like("final", spec.decision, final, LOG, ("decision", "final"))
+        plan.axes[FINAL] = (field,)
+    if spec.reasons:
+        first, *others = (
+            columns.field("reasons", own, [LOG], ("reasons",)) for own in spec.reasons
+        )
+        plan.axes[REASONS] = (replace(first, crossed_with=tuple(own.column for own in others)),)
     for index, (name, term) in enumerate(spec.terms.items()):
         field = columns.field(f"term_{index}", term.column or name, [LOG], ("terms", name))
         if term.type == "number":
@@ -490,6 +525,19 @@ def _add_features(plan: Plan, columns: _Columns) -> None:
         field = columns.field(f"feature_{index}", name, _LOG_FIRST, ("features",))
         if (field.relation, field.column) not in barred:
             plan.features[name] = field
+
+
+def _add_controls(plan: Plan, columns: _Columns) -> None:
+    """In the order of their names, so that the order of the list can't change a result."""
+    amounts = {(own.relation, own.column) for own in plan.amounts.values()}
+    for index, name in enumerate(sorted(plan.spec.controls)):
+        field = columns.field(f"control_{index}", name, _LOG_FIRST, ("controls",))
+        if (field.relation, field.column) in amounts:
+            raise InputError(
+                f"{field.place} has {quoted(name)}, which is also compared between the groups, and "
+                "would explain itself. Drop it there."
+            )
+        plan.controls[name] = field
 
 
 def person_fields(plan: Plan, person: str | None, place: str) -> list[Field]:

@@ -30,7 +30,7 @@ from monitor.store.connection import Store
 
 _PATIENCE_SECONDS = 2  # for the store, unless a scrape says how long it will wait
 _SESSION_SECONDS = 12 * 3600
-_READERS = 4  # at once. More would only take turns, and each needs a connection to the store.
+_READERS = 2  # at once. More would only take turns here, and take cores from scans in the store.
 _HEADERS = secure.Secure(
     csp=secure.ContentSecurityPolicy()
     .default_src("'none'")

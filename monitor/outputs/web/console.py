@@ -166,7 +166,13 @@ def report(site: Here, who: Viewer, name: str, asked: Asked) -> Response:
     try:
         settings, then = site.reporting(name), history.as_of
         text = monitor_page(
-            site.store, name, settings, start=wanted.start, end=wanted.end, as_of=then
+            site.store,
+            name,
+            settings,
+            start=wanted.start,
+            end=wanted.end,
+            as_of=then,
+            reader="examiner",
         )
     finally:
         _ONE_REPORT_AT_A_TIME.release()

@@ -117,7 +117,7 @@ def _serve_until_closed(
     try:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, signal.SIG_IGN)  # a terminal sends these to both processes
-        os.nice(5)
+        os.nice(10)
         config.quiet = True
         threading.Thread(target=obey, daemon=True).start()
         with serving(config, store, listener):
