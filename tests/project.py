@@ -6,8 +6,10 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -23,6 +25,7 @@ from monitor.store.connection import Store
 from monitor.store.schema import metadata
 
 BIASMON = str(Path(sys.executable).with_name("biasmon"))
+_STORE = "biasmon.sqlite"
 FIRST_DAY = datetime(2024, 1, 1, tzinfo=UTC)
 
 
@@ -43,6 +46,15 @@ def days(numbers, counts, **columns):
     return pd.concat([decisions(counts, on=n, **columns) for n in numbers], ignore_index=True)
 
 
+@cache
+def _new_store():
+    with tempfile.TemporaryDirectory() as name:
+        empty = Project(Path(name))
+        empty.configure()
+        Store(load_config(empty.config)).migrate()
+        return (empty.folder / _STORE).read_bytes()
+
+
 @dataclass
 class Ran:
     status: int
@@ -56,6 +68,7 @@ class Project:
     def __init__(self, folder, database=None, store=None):
         self.folder, self.database, self.store = folder, database, store
         self.config = folder / "monitors.yml"
+        self._plain = False  # the file was last written here, and names no store
         self.top = {}  # other keys of the file's top level
 
     def load(self, frame, table="log"):
@@ -92,6 +105,7 @@ class Project:
         document["monitors"] = list(monitors)
         text = yaml.safe_dump(document, sort_keys=False, allow_unicode=True)
         self.config.write_text(text, encoding="utf-8")
+        self._plain = not self.store
 
     def configure(self, **keys):
         """Write a file with one monitor, and migrate its store."""
@@ -101,6 +115,8 @@ class Project:
 
     def run(self, *arguments):
         """Run the command in this process, which saves a second of imports each time."""
+        if arguments[0] == "scan" and self._plain and not (own := self.folder / _STORE).exists():
+            own.write_bytes(_new_store())  # which is quicker than to migrate one for every test
         out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="") for _ in range(2))
         argv = ["biasmon", *map(str, arguments), "-c", str(self.config)]
         status = 0

@@ -1,3 +1,5 @@
+import pytest
+
 from monitor.onboarding import demo
 from tests.project import Project
 
@@ -17,6 +19,7 @@ def test_the_demo_ends_with_alerts_for_the_disfavored_group_only(files):
     assert all(windows.index(a["window_end"]) >= demo.RELEASE_DAY for a in alerts)
 
 
+@pytest.mark.slow
 def test_on_postgres_it_keeps_to_its_own_schema_and_can_run_twice(
     tmp_path, database, postgres, monkeypatch
 ):

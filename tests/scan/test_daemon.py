@@ -7,7 +7,7 @@ from urllib.error import HTTPError
 import psutil
 import pytest
 
-from tests.cases import slow
+from tests.cases import quick_on, slow
 from tests.project import Project, decisions
 from tests.scan.blocking import blocked_scans, log_locked
 from tests.scan.running import daemon
@@ -26,6 +26,7 @@ def store_rows(database):
     return {t: database.execute(f"SELECT t::text FROM {t} t ORDER BY 1") for (t,) in tables}
 
 
+@quick_on("production")
 def test_it_scans_at_the_start_and_on_schedule_and_serves_the_gauges(project):
     project.load(decisions(HALF))
     project.write(project.monitor(**OFTEN), project.monitor(name="yearly", **SELDOM))
@@ -87,6 +88,7 @@ def test_failing_monitors_stop_no_other_and_only_a_passing_fault_is_retried(prod
         running.stop()
 
 
+@pytest.mark.slow
 def test_it_outlives_a_store_that_is_down_at_the_start_or_later_and_catches_up(tmp_path, database):
     with Postgres() as server:
         project = Project(tmp_path, database, server.url())
@@ -128,6 +130,7 @@ def test_sigterm_inside_a_query_cancels_it_and_leaves_the_store_unchanged(produc
     assert production.scan(2)["new_windows"] == 1
 
 
+@pytest.mark.slow
 def test_sigterm_ends_it_even_when_the_source_hangs_and_answers_no_cancel(tmp_path, database):
     with Postgres() as server:
         source = server.database()

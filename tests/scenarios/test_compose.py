@@ -235,6 +235,7 @@ def test_the_exporter_is_healthy_and_reports_the_demos_alert(stack):
     assert all('group="black"' in labels for labels in firing)
 
 
+@pytest.mark.slow
 def test_grafana_logs_in_as_provisioned_and_opens_on_the_demos_alert(stack):
     source = yaml.safe_load(DATA_SOURCES.read_text())["datasources"][0]
     variable = source["secureJsonData"]["password"].removeprefix("$")

@@ -59,7 +59,7 @@ def repository(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module", params=["wheel", "git"])
+@pytest.fixture(scope="module", params=["wheel", slow("git")])
 def installed(request, repository, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     if request.param == "wheel":

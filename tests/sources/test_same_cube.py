@@ -170,7 +170,7 @@ def test_both_sources_give_the_same_results_with_sampled_pairs(both, seed, monke
 
 
 @pytest.mark.parametrize("seed", [pytest.param(1, marks=pytest.mark.slow), 2])
-@pytest.mark.parametrize("kind", ["binary", "categories", "number"])
+@pytest.mark.parametrize("kind", ["binary", slow("categories"), slow("number")])
 def test_histograms_labels_and_sums_are_the_same_on_both_sources_and_add_up(both, kind, seed):
     daily = [Window(n, day(n, 0), day(n + 1, 0)) for n in range(DAYS)]
     from_files, from_postgres = (set_up(p, seed, **beyond_yes_and_no(p, kind)) for p in both)

@@ -26,6 +26,7 @@ def persons(seed, n=300):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", [5, slow(20)])
 def test_intervals_cover_only_with_the_key(rows):
     """One audit has many facets, each of which splits the people anew with no true gap."""

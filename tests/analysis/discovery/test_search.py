@@ -114,6 +114,7 @@ def test_awkward_text_is_quoted():
     assert str(Condition("a b", "in", ("and", 'x, "y"'))) == r'"a b" in ("and", "x, \"y\"")'
 
 
+@pytest.mark.slow
 def test_a_slice_of_the_benchmark_meets_the_targets():
     assert sum(benchmark.run(benchmark.ours, None, seed).score for seed in range(20)) <= 1
     runs = [benchmark.run(benchmark.ours, p, seed) for seed, p in enumerate(benchmark.POCKETS)]

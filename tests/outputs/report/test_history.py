@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from tests.cases import quick_on
 from tests.outputs.report.pages import report
@@ -59,6 +60,7 @@ def test_pooling_sums_counts_and_does_not_average_ratios(files):
     assert "Empty windows 1: 2024-01-02" in page.text
 
 
+@pytest.mark.slow
 @quick_on("files")
 def test_the_same_as_of_gives_the_same_bytes_whatever_happens_later(project):
     keys = release(project, facets=["g"])

@@ -83,7 +83,8 @@ def test_from_a_notification_to_its_cause_a_note_and_a_mute(story, browser, view
             look(page, story.folder, "sign-in")
 
 
-@pytest.mark.parametrize(("viewport", "scheme"), [(DESKTOP, "light"), slow(PHONE, "dark")])
+@pytest.mark.slow
+@pytest.mark.parametrize(("viewport", "scheme"), [(DESKTOP, "light"), (PHONE, "dark")])
 def test_from_the_fleet_to_a_monitors_past_and_its_csv(story, browser, viewport, scheme):
     with served(story) as client, visit(browser, f"{client.base_url}/", viewport, scheme) as page:
         page.get_by_label("Search").fill("loan")

@@ -164,12 +164,14 @@ def test_a_run_stores_the_result_and_returns_its_counts(first_run):
     assert values["DPPL"] == pytest.approx(4 / 5 - 2 / 5)
 
 
+@pytest.mark.slow
 def test_a_second_run_adds_nothing(site, first_run, later_runs):
     run, (_, stored) = later_runs["loans"], first_run
     assert (run.state, run.xcom["new_windows"], run.xcom["revised_windows"]) == ("success", 0, 0)
     assert site.project.results("--all-revisions") == stored
 
 
+@pytest.mark.slow
 def test_a_task_stores_its_failures_and_notifies_the_owner(site, later_runs, hook):
     assert site.project.gauge("scan_failures", monitor="no_source") == [4]  # a try and 3 retries
     assert hook.titles == ["no_source: scans keep failing"]
@@ -186,6 +188,7 @@ def test_airflow_and_the_store_keep_their_own_versions_in_one_database(site):
     assert len(site.metadata.execute(versions)) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "reason"),
     [("typo", "monitors[3].facet is not a known key"), ("no_column", "monitors[1].facets.sex")],
@@ -196,12 +199,14 @@ def test_bad_input_fails_with_the_reason_and_is_not_retried(later_runs, name, re
     assert reason in run.log
 
 
+@pytest.mark.slow
 def test_an_unreachable_source_is_retried_three_times(later_runs):
     run = later_runs["no_source"]
     assert (run.state, run.tries) == ("failed", 4)
     assert "Can't connect to the source at 127.0.0.1" in run.log
 
 
+@pytest.mark.slow
 def test_no_password_reaches_a_log_or_any_table(site, first_run, later_runs):
     assert PASSWORD in site.project.config.read_text()
     for run in (first_run[0], *later_runs.values()):

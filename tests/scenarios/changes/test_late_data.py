@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.cases import slow
 from tests.project import Project, day, days, decisions
 
 HALF = {"a": (2, 2), "d": (1, 2)}
@@ -179,7 +180,7 @@ def random_history(random, n=6000, span=12):
     return {"log": log, "people": people, "outcomes": outcomes}
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *map(slow, (1, 2, 3))])
 def test_any_order_of_arrival_and_any_scan_times_end_in_the_same_state(
     production, tmp_path_factory, seed
 ):

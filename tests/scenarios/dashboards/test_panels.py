@@ -174,6 +174,7 @@ def test_air_is_drawn_with_the_limit_that_it_is_watched_at(view):
     assert set(lines["lower limit"].values()) == {0.8}
 
 
+@pytest.mark.slow
 def test_an_ended_monitor_misses_no_deadline_on_either_page(production, tmp_path):
     production.load(days(range(3), {"a": (30, 40), "d": (30, 40)}))
     production.configure(metrics=["DI"], window={"every": "1d", "end": "2024-01-04"})

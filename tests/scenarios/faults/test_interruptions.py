@@ -97,6 +97,7 @@ def test_nothing_of_a_scan_stays_on_a_pooled_connection(production, workload):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("busy_with", [slow("people"), "biasmon_event"])
 def test_a_postgres_restart_in_mid_read_or_mid_write_fails_cleanly(
     tmp_path_factory, workload, busy_with

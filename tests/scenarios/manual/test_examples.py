@@ -22,6 +22,10 @@ SERVERS = ("run", "serve")  # which never end, and have tests of their own
 # Their commands write a configuration, so they run apart.
 DRAFTING = ("guides/monitor-your-log", "guides/monitor-a-shared-log", "guides/move-from-clarify")
 MORTGAGES = "guides/examine-mortgage-lending"  # which needs no monitor
+LONG = (
+    *("guides/find-proxies-and-subgroups", "guides/run-in-production", "guides/weigh-a-fix"),
+    *("guides/audit-a-file", "runbook"),
+)
 CONFIGURING = (
     "guides/find-proxies-and-subgroups",
     "guides/infer-race",

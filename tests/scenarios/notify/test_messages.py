@@ -104,6 +104,7 @@ def test_the_third_failure_in_a_row_is_sent_once_and_so_is_the_recovery(producti
     assert hook.titles == ["loans: scans keep failing", "loans: scans work again"]
 
 
+@pytest.mark.slow
 def test_a_log_that_stops_while_it_is_watched_is_sent(files, hook):
     """Count windows of a second each are overdue after three, and a scan."""
     start = datetime.now(UTC) - timedelta(seconds=1)

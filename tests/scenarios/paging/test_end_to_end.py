@@ -177,6 +177,7 @@ def test_biased_rows_call_the_owners_webhook_once_and_fair_rows_resolve_it(stack
     assert (webhook, other["status"]) == ("/fallback/pages", "firing")
 
 
+@pytest.mark.slow
 def test_an_alert_outlasts_an_undefined_value_and_ends_when_its_monitor_is_removed(stack):
     stack.decide("leases", FAIR, BIASED, ALL_DENIED)
     stack.decide("kept", FAIR)
@@ -192,6 +193,7 @@ def test_an_alert_outlasts_an_undefined_value_and_ends_when_its_monitor_is_remov
         assert stack.notified("leases", "fairness", "resolved")[0] == PAGES
 
 
+@pytest.mark.slow
 def test_bad_data_and_an_incident_that_is_over_are_tickets_and_ack_closes_the_second(stack):
     stack.decide("mortgages", FAIR, FAIR)
     with stack.scanning(stack.monitor("mortgages")):

@@ -128,6 +128,7 @@ def test_a_third_groups_spread_widens_the_interval_and_thin_strata_are_not_corre
     assert found.loc["CDDPL", "reason"].startswith("too few rows in each stratum")
 
 
+@pytest.mark.slow
 def test_a_corrected_scoring_rate_is_that_of_a_regression(files, three):
     files.load(three)
     page, groups = files.folder / "page.html", [f"--probability={g}=p_{g}" for g in "adx"]
@@ -235,6 +236,7 @@ def test_postgres_and_files_give_the_same_cube_in_any_order(tmp_path, database):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("estimator", ["weighted", slow("corrected")])
 def test_every_output_says_that_the_facet_is_inferred(production, estimator):
     fair = log(4, likely=(700, 1000), unlikely=(1400, 2000), version="v1")
