@@ -118,7 +118,8 @@ def run_all(project, lines):
 
 
 @pytest.mark.parametrize(
-    "name", [n for n in NAMES if commands(n) and n not in (*DRAFTING, MORTGAGES)]
+    "name",
+    [slow(n) if n in LONG else n for n in NAMES if commands(n) and n not in (*DRAFTING, MORTGAGES)],
 )
 def test_a_pages_commands_succeed_in_their_order(reader, name):
     held = [own + ["--now", NOW] * (own[0] in ("scan", "restate")) for own in commands(name)]
