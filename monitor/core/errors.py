@@ -29,6 +29,10 @@ class LockedError(BiasmonError):
     """Something else holds a lock that is needed."""
 
 
+class NoRoomError(BiasmonError):
+    """A query needs more memory than the database has."""
+
+
 class BadRowError(InputError):
     """A database can't compute something from one of its rows."""
 

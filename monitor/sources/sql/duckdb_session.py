@@ -16,7 +16,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql.base import PGCompiler, PGDialect
 
-from monitor.core.errors import BadRowError, BiasmonError, InputError
+from monitor.core.errors import BadRowError, BiasmonError, InputError, NoRoomError
 from monitor.core.values import fold
 from monitor.sources.sql.dialect import (
     ROWS_A_FETCH,
@@ -72,7 +72,7 @@ def _failure(error: Exception, place: str) -> BiasmonError:
     if said.startswith(OUR_ERROR):
         return InputError(f"{said.removeprefix(OUR_ERROR)}.")
     if isinstance(error, duckdb.OutOfMemoryException):
-        return BiasmonError(
+        return NoRoomError(
             f"{place}: DuckDB ran out of memory, or of room in the temporary folder. Give it more "
             f"memory, as in {MEMORY_VARIABLE}=2GB, or set TMPDIR to a larger disk."
         )

@@ -4,18 +4,19 @@ Each window's rows are first counted with no join. That sizes the query, and pro
 no join multiplied a row. Where an engine has no snapshots, it shows instead that rows have arrived.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
 from monitor.core import caps
-from monitor.core.errors import BiasmonError, InputError
+from monitor.core.errors import BiasmonError, InputError, NoRoomError
 from monitor.core.windows import Window
 from monitor.core.wording import quoted
 from monitor.sources.counting import CubeReader, too_many_cells
-from monitor.sources.plan import LOG, ROW_NUMBER, Field, Plan
+from monitor.sources.plan import LOG, NEAR_ONE_DIGITS, ROW_NUMBER, Field, Plan
 from monitor.sources.snapshot import (
     HASH_RANGE,
     NOT_A_COUNT,
@@ -36,6 +37,9 @@ if TYPE_CHECKING:
 
 _ROWS_A_QUERY = 2_000_000
 _WINDOWS_A_SAMPLE = 32
+_EXACT_CELLS_A_QUERY = 20_000
+
+_Groupings = Collection[frozenset[str]]
 
 
 @dataclass(frozen=True)
@@ -53,38 +57,90 @@ def read_tallies(
     connection: sa.Connection, joiner: Joiner, windows: Sequence[Window]
 ) -> Iterator[Tally]:
     for batch in _batches(connection, joiner, windows):
-        yield from _tally(connection, joiner, batch)
+        plan = joiner.plan
+        histograms = sum(name in _unrounded(plan) for (_, name), *_ in plan.groupings.values())
+        if histograms * _rows_in(batch) > _EXACT_CELLS_A_QUERY:
+            yield from _tally_apart(connection, joiner, batch)
+        else:
+            yield from _tally(connection, joiner, plan, plan.groupings, batch)
 
 
-def _tally(connection: sa.Connection, joiner: Joiner, batch: list[Extent]) -> Iterator[Tally]:
-    plan = joiner.plan
-    tallies = _fetch(connection, joiner, batch)
-    expected = len(plan.groupings) * sum(extent.decisions for extent in batch)
+def _digits(plan: Plan) -> dict[str, int]:
+    """Of each axis that is a histogram."""
+    return {name: own.digits for name, (own, *_) in plan.axes.items() if own and own.digits}
+
+
+def _unrounded(plan: Plan) -> set[str]:
+    return {name for name, digits in _digits(plan).items() if digits > max(NEAR_ONE_DIGITS)}
+
+
+def _tally_apart(connection: sa.Connection, joiner: Joiner, batch: list[Extent]) -> Iterator[Tally]:
+    """Each histogram by a query of its own, which has no sums to carry.
+
+    Crossed with each other they have about a cell for every row. So has one that isn't rounded,
+    for each facet: those are counted a facet at a time, to stay under the cap on cells.
+    """
+    plan, binned = joiner.plan, _digits(joiner.plan)
+    rest = replace(plan, axes={name: own for name, own in plan.axes.items() if name not in binned})
+    yield from _tally(connection, joiner, rest, rest.groupings, batch)
+    for name in binned:
+        every = [kept for kept, ((_, axis), *_) in plan.groupings.items() if axis == name]
+        for groupings in [[kept] for kept in every] if name in _unrounded(plan) else [every]:
+            used = frozenset[str]().union(*groupings)
+            facets = {key: own for key, own in plan.facets.items() if own.name in used}
+            part = replace(
+                plan, facets=facets, dimensions={}, axes={name: plan.axes[name]}, sums={}
+            )
+            yield from _tally(connection, joiner, part, groupings, batch)
+
+
+def _tally(
+    connection: sa.Connection,
+    joiner: Joiner,
+    plan: Plan,
+    groupings: _Groupings,
+    batch: list[Extent],
+) -> Iterator[Tally]:
+    again = partial(_tally, connection, joiner, plan, groupings)
+    try:
+        tallies = _fetch(connection, joiner, plan, groupings, batch)
+    except NoRoomError:
+        if plan is not joiner.plan or not _digits(plan):
+            raise
+        yield from _tally_apart(connection, joiner, batch)
+        return
+    expected = len(groupings) * sum(extent.decisions for extent in batch)
     if len(tallies) > caps.CELLS_PER_WINDOW:
-        CubeReader(plan).cubes(tallies, batch[-1].index + 1)  # raises for a column that's too wide
+        # This raises for a column that's too wide.
+        CubeReader(joiner.plan).cubes(tallies, batch[-1].index + 1)
         if len(batch) == 1:
             widest = max(plan.counted, key=lambda f: len({t.values[f.name] for t in tallies}))
             raise too_many_cells(plan, widest)
         del tallies
-        yield from _tally(connection, joiner, batch[: len(batch) // 2])
-        yield from _tally(connection, joiner, batch[len(batch) // 2 :])
+        yield from again(batch[: len(batch) // 2])
+        yield from again(batch[len(batch) // 2 :])
     elif joiner.in_flux or sum(tally.n for tally in tallies) == expected:
         yield from tallies
     elif not joiner.expect_duplicates:
         joiner.expect_duplicates = True
-        yield from _tally(connection, joiner, batch)
+        yield from again(batch)
     elif not joiner.dialect.has_snapshots:
         joiner.in_flux = True
-        yield from _tally(connection, joiner, batch)
+        yield from again(batch)
     else:
         raise _count_changed(plan)
 
 
-def _fetch(connection: sa.Connection, joiner: Joiner, batch: list[Extent]) -> list[Tally]:
-    plan = joiner.plan
+def _fetch(
+    connection: sa.Connection,
+    joiner: Joiner,
+    plan: Plan,
+    groupings: _Groupings,
+    batch: list[Extent],
+) -> list[Tally]:
     names = [field.name for field in plan.counted]
-    by_mask = {_mask(plan, kept): kept for kept in plan.groupings}
-    query, amounts = _counting_query(joiner, batch)
+    by_mask = {_mask(plan, kept): kept for kept in groupings}
+    query, amounts = _counting_query(joiner, plan, groupings, batch)
     tallies, rows = [], connection.execute(query).all()
     for field, column in zip(plan.counted, list(zip(*rows, strict=True))[3:], strict=False):
         if max(map(len, filter(None, column)), default=0) > caps.CELL_BYTES:
@@ -103,12 +159,14 @@ def _mask(plan: Plan, kept: frozenset[str]) -> int:
     return sum(1 << at for at, own in enumerate(reversed(plan.breakdowns)) if own.name not in kept)
 
 
-def _counting_query(joiner: Joiner, batch: list[Extent]) -> tuple[sa.Executable, list[Wide]]:
+def _counting_query(
+    joiner: Joiner, plan: Plan, groupings: _Groupings, batch: list[Extent]
+) -> tuple[sa.Executable, list[Wide]]:
     """Count the cross product, then sum it to margins, which are all that is sent back.
 
     The query's last columns are the parts of these amounts.
     """
-    plan, dialect = joiner.plan, joiner.dialect
+    dialect = joiner.dialect
     rows = dialect.fenced(
         _joined_rows(joiner, batch, [*plan.counted, *plan.summed, *plan.counting])
     )
@@ -117,7 +175,9 @@ def _counting_query(joiner: Joiner, batch: list[Extent]) -> tuple[sa.Executable,
     sums = [_sum(joiner, rows, *product) for product in plan.products]
     parts = [part.label(f"sum_{i}_{j}") for i, own in enumerate(sums) for j, part in enumerate(own)]
     counted = sa.select(*keys, _size(plan, rows).label("n"), *parts).group_by(*keys)
-    cells = counted.subquery() if dialect.supports_grouping_sets else _copied(plan, counted)
+    cells = (
+        counted.subquery() if dialect.supports_grouping_sets else _copied(plan, groupings, counted)
+    )
     amounts = [Wide(cells.c[f"sum_{i}_{j}"] for j in range(len(own))) for i, own in enumerate(sums)]
     if plan.person:
         weight = Wide.of(dialect, PERSON_UNIT // cells.c[REPEATS])
@@ -127,7 +187,7 @@ def _counting_query(joiner: Joiner, batch: list[Extent]) -> tuple[sa.Executable,
     if dialect.supports_grouping_sets:
         breakdowns = [cells.c[field.name] for field in plan.breakdowns]
         mask: Expression = sa.func.grouping(*breakdowns) if breakdowns else sa.literal(0)
-        sets = (sa.tuple_(*(cells.c[name] for name in sorted(own))) for own in plan.groupings)
+        sets = (sa.tuple_(*(cells.c[name] for name in sorted(own))) for own in groupings)
         by = [*values[: len(plan.decision_and_outcome)], sa.func.grouping_sets(*sets)]
     else:
         mask, by = cells.c.mask, [cells.c.mask, *values]
@@ -141,12 +201,12 @@ def _counting_query(joiner: Joiner, batch: list[Extent]) -> tuple[sa.Executable,
     return query.group_by(at, *by).limit(caps.CELLS_PER_WINDOW + 1), amounts
 
 
-def _copied(plan: Plan, counted: sa.Select[Any]) -> sa.Subquery:
+def _copied(plan: Plan, groupings: _Groupings, counted: sa.Select[Any]) -> sa.Subquery:
     """In place of grouping sets: the cells once for each, without the breakdowns that it lacks.
 
     A UNION of the margins would have most engines read the log once for each.
     """
-    cells, masks = counted.subquery(), {own: _mask(plan, own) for own in plan.groupings}
+    cells, masks = counted.subquery(), {own: _mask(plan, own) for own in groupings}
     each = sa.union_all(
         *(sa.select(sa.literal(n).label("mask")) for n in masks.values())
     ).subquery()

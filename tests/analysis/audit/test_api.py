@@ -165,3 +165,58 @@ def test_columns_may_be_labelled_by_numbers(loans):
 def test_decisions_that_come_back_in_another_order_are_refused(loans):
     with pytest.raises(monitor.InputError, match="another order"):
         monitor.audit(loans[::-1], **DECIDED, predict=lambda rows: rows["decision"].sort_index())
+
+
+def priced(rows):
+    random = np.random.default_rng(0)
+    facets = {name: random.choice(["a", "b", "c"], rows) for name in ("race", "sex", "age")}
+    return pd.DataFrame(facets).assign(
+        decision=random.integers(0, 2, rows),
+        repaid=random.integers(0, 2, rows),
+        person=random.integers(0, rows, rows),
+        **{name: random.lognormal(1, 1, rows) for name in ("fee", "cost", "score")},
+    )
+
+
+PRICED = {
+    "facets": dict.fromkeys(["race", "sex", "age"], "a"),
+    "intersections": [["race", "sex"]],
+    "decision": "decision",
+    "favorable": 1,
+    "prices": ["fee", "cost"],
+    "metrics": ["KS:fee", "KS:cost", "DPPL:fee"],
+}
+
+
+def assert_prices_agree(frame, found, tolerance):
+    from scipy.stats import ks_2samp
+
+    values = found[(found["facet"] == "age") & (found["group"] == "b")].set_index("metric")["value"]
+    a, b = (frame[frame["age"] == group] for group in "ab")
+    assert values["DPPL:fee"] == pytest.approx(a["fee"].mean() - b["fee"].mean(), abs=1e-6)
+    for name in ("fee", "cost"):
+        expected = ks_2samp(a[name], b[name]).statistic
+        assert values[f"KS:{name}"] == pytest.approx(expected, abs=tolerance)
+
+
+def test_unrounded_prices_may_together_have_more_cells_than_the_cap(monkeypatch):
+    monkeypatch.setattr("monitor.core.caps.CELLS_PER_WINDOW", 200)
+    monkeypatch.setattr("monitor.sources.sql.queries._EXACT_CELLS_A_QUERY", 200)
+    frame = priced(150)
+    assert_prices_agree(frame, monitor.audit(frame, **PRICED).frame, 1e-12)
+
+
+@pytest.mark.slow
+def test_histograms_that_are_counted_apart_give_the_same_results(monkeypatch):
+    keys = PRICED | {"person": "person", "score": "score", "outcome": "repaid", "metrics": ()}
+    together = monitor.audit(priced(600), **keys).frame
+    monkeypatch.setattr("monitor.sources.sql.queries._EXACT_CELLS_A_QUERY", 0)
+    pd.testing.assert_frame_equal(monitor.audit(priced(600), **keys).frame, together)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("rows", "tolerance"), [(40_000, 1e-12), (150_000, 1e-3)])
+def test_several_unrounded_numbers_fit_in_the_default_memory(rows, tolerance):
+    frame = priced(rows)
+    found = monitor.audit(frame, **PRICED, score="score", outcome="repaid").frame
+    assert_prices_agree(frame, found, tolerance)
