@@ -109,9 +109,9 @@ def pool(data: ReportData, shown: Disclosure, *, briefly: bool = False) -> list[
                 estimates[code] = Estimate(reason=Reason(_SUPPRESSED))
             else:
                 estimates[code] = _estimate(data, code, own, intact=intact)
-                if is_small(
-                    (estimates[code].detail or {}).get("rows", 0), shown.min_cell
-                ) and is_adjusted(code):
+                detail = estimates[code].detail or {}
+                fitted = (detail.get(side, 0) for side in ("rows", "reference_rows"))
+                if is_adjusted(code) and any(is_small(n, shown.min_cell) for n in fitted):
                     estimates[code] = Estimate(reason=Reason(_SUPPRESSED))
                 if is_outside(data.limits.get(code), code, own, estimates[code]):
                     outside.add(code)

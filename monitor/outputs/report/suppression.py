@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from monitor.core.cube import NO_ROWS, SCORE, UNDIVIDED, Cube, term_dimension
+from monitor.core.cube import NO_ROWS, SCORE, UNDIVIDED, Cube, fit_name, term_dimension
 from monitor.metrics.catalogue import split_code
 from monitor.metrics.compare import with_assumed_outcomes
 from monitor.metrics.comparison import Confusion
@@ -73,6 +73,9 @@ def sizes_of(spec: Spec, cube: Cube, *, mature: bool) -> Cube:
     """As much of a cube as `rests_on_few` needs."""
     margins = {key: own for key, own in cube.margins.items() if key[1] == UNDIVIDED}
     sums = {key: own[:1] for key, own in cube.sums.items()}
+    # The rows that a regression was offered, less those that lack a control.
+    offered = {fit_name(term, "rows") for term in ("", *spec.terms)}
+    sums |= {key: (own[0] - own[1],) for key, own in cube.sums.items() if key[2] in offered}
     for (facet, dimension), margin in cube.margins.items():
         if dimension.startswith(term_dimension("")):
             rows: dict[str, float] = defaultdict(int)
@@ -93,6 +96,9 @@ def _bases(sizes: Cube, facet: str, group: str, code: str) -> list[float]:
     metric, term = split_code(code)
     own = Confusion.of(sizes.margins.get((facet, UNDIVIDED), {}).get((group, None), NO_ROWS))
     outcomes = own.tp + own.fn, own.fp + own.tn
+    if "controls" in metric.inputs:
+        (valued,) = sizes.sums.get((facet, group, term_dimension(term or "")), (0,))
+        return [own.n, valued, *sizes.sums.get((facet, group, fit_name(term or "", "rows")), ())]
     if term or {"number", "score"} & set(metric.inputs):
         (valued,) = sizes.sums.get((facet, group, term_dimension(term) if term else SCORE), (0,))
         return [own.n, valued, *(outcomes if "score" in metric.inputs else ())]

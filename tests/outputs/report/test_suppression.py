@@ -6,12 +6,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from monitor.analysis.audit.request import AuditRequest, open_file
+from monitor.analysis.audit.run import run_audit
 from monitor.core.cube import UNDIVIDED, Cube
+from monitor.metrics.adjustment import adjust
 from monitor.metrics.catalogue import METRICS
 from monitor.metrics.metric import MERIT, TRUST, Formula, Gap, Metric
 from monitor.metrics.statistics import Rate
-from monitor.outputs.report.suppression import rests_on_few, withheld
-from tests.outputs.report.pages import audited, people, report
+from monitor.outputs.report.page import audit_page
+from monitor.outputs.report.suppression import rests_on_few, sizes_of, withheld
+from monitor.sources.cases import table_cases
+from tests.outputs.report.pages import Page, audited, people, report
 from tests.project import days, decisions
 
 
@@ -176,3 +181,23 @@ def test_a_new_metric_of_errors_is_withheld_where_a_group_has_few_of_one_outcome
         )
 
     assert (hidden(3), hidden(30)) == (True, False)
+
+
+@pytest.mark.parametrize("few", ["a", "d"])
+def test_an_adjusted_gap_is_withheld_where_either_side_has_few_rows_with_every_control(
+    tmp_path, few
+):
+    frame = people({"a": (50, 100), "d": (40, 100)}, "g").assign(x=np.arange(200.0) % 7)
+    frame.loc[(frame["g"] == few) & (frame.index % 5 > 0), "x"] = None  # which leaves 20
+    frame.to_csv(tmp_path / "people.csv", index=False)
+    request = AuditRequest(
+        {"g": "a"}, decision="decision", favorable="1", controls={"x": None}, metrics=["ADJ_OR"]
+    )
+    audit = run_audit(request, open_file(tmp_path / "people.csv", request))
+    # Charts, alerts' messages and the console's CSV all ask this of each window.
+    fits = adjust(audit.spec, table_cases(audit.plan, audit.table), audit.references)
+    sizes = sizes_of(audit.spec, audit.counted.cube + fits, mature=True)
+    assert [rests_on_few(sizes, "g", "da", "ADJ_OR", least) for least in (20, 21)] == [False, True]
+    assert not rests_on_few(sizes, "g", "da", "DI", 21)
+    table = Page(audit_page(audit, "people.csv", min_cell=21)).table("adjusted", "g")
+    assert table["d"][-1] == "no value"
