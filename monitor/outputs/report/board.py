@@ -9,7 +9,7 @@ from math import ceil
 
 from monitor.core import wording
 from monitor.core.wording import Finding, Level
-from monitor.metrics.catalogue import split_code
+from monitor.metrics.catalogue import is_adjusted, split_code
 from monitor.metrics.metric import MERIT, TRUST
 from monitor.outputs.report import events as told
 from monitor.outputs.report.gaps import Gap, find_gaps, firing, higher
@@ -23,6 +23,7 @@ LABELS = {"alert": "Act", "concern": "Look into", "unknown": "Not known", "clear
 # What fits on one page, at the longest.
 _LINES, _LINE_LENGTH, _LONGEST_NAME, _LONGEST_NOTE, _LONGEST_LIST = 33, 80, 45, 140, 230
 _OF_DECISIONS = ("DI", "DPPL", "ADJ_DPPL", "ADJ_OR")
+_UNFITTED = "Among people alike in the legitimate factors, the gap is not known for {}."
 _TROUBLES = {
     "bad config": "It is not being watched, because its settings have an error.",
     "never scanned": "It has not been checked yet.",
@@ -84,8 +85,11 @@ def summarise(context: Context, owner: str | None = None, health: str = "ok") ->
     values = (own.estimates.get(code) for own in context.pooled for code in ("DI", *data.limits))
     if not any(found and found.value is not None for found in values):
         doubts.append("No two groups could be compared.")
+    unfitted = _unfitted(context)
+    doubts += [_UNFITTED.format("any group")] * (bool(unfitted) and all(unfitted))
     level: Level = "alert" if alerts else "concern" if said else "unknown" if doubts else "clear"
     remarks = [*_actions(context), *doubts]
+    remarks += [_UNFITTED.format("some groups")] * (any(unfitted) and not all(unfitted))
     if past and (past.pruned or past.left_out):
         remarks.append("Part of the period is left out.")
     if owner and owner != "unassigned" and level != "clear":
@@ -96,6 +100,18 @@ def summarise(context: Context, owner: str | None = None, health: str = "ok") ->
         remarks += ["Some groups are too small to show."] * any(context.shown.small.values())
     period = (past.spans[0].start, past.spans[-1].end) if past else None
     return Model(data.name, level, data.cube.rows, said, remarks, period)
+
+
+def _unfitted(context: Context) -> list[bool]:
+    """Whether each adjusted gap that has a limit lacks a value."""
+    codes = list(filter(is_adjusted, context.data.limits))
+    found = (own.estimates.get(code) for own in context.pooled for code in codes)
+    return [own.value is None for own in found if own]
+
+
+def _includes_parity(gap: Gap, code: str) -> bool:
+    found, parity = gap.estimate(code), split_code(code)[0].parity
+    return found.low is not None and found.high is not None and found.low <= parity <= found.high
 
 
 def _plainly(context: Context, gap: Gap) -> str:
@@ -118,7 +134,9 @@ def _plainly(context: Context, gap: Gap) -> str:
             left = _in_100(adjusted)
             text += f" Among people alike in the legitimate factors, the gap is {left}."
     text += f" Also, {said[1]}." if said[1:] else ""
-    return text + " That could be chance." * (not gap.is_certain and bool(gap.below))
+    unclear = [_includes_parity(gap, code) for code in gap.outside]
+    doubtful = bool(gap.below) or (bool(unclear) and all(unclear))
+    return text + " That could be chance." * (not gap.is_certain and doubtful)
 
 
 def _in_words(context: Context, gap: Gap, code: str) -> str | None:

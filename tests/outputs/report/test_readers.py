@@ -239,3 +239,23 @@ def test_the_body_prints_on_eight_pages_and_the_board_on_one(tmp_path):
         )
         assert body <= 8
         assert [printed_pages(browser, own.markup) for own in boards] == [1, 1]
+
+
+def test_a_board_is_told_when_a_limit_on_an_adjusted_gap_could_not_be_checked(tmp_path):
+    flags = ["--decision", "decision", "--favorable", "1", "--facet", "g=a", "--control", "x"]
+    flags += ["--limit", "ADJ_OR<=1.2", "--for", "board"]
+    (entry,) = entries(page_of(tmp_path, people(FAIR, "g").assign(x=1), *flags))
+    assert entry.startswith("Not known")
+    assert "the gap is not known for any group" in entry
+
+
+@pytest.mark.parametrize(("cited", "chance"), [(13, True), (20, False)])
+def test_a_board_is_told_when_a_value_past_its_limit_could_be_chance(tmp_path, cited, chance):
+    """Of 20 denials, against 100 of 200: Fisher's p is 0.24 for 13, and under 0.001 for 20."""
+    frame = people({"a": (300, 500), "d": (30, 50)}, "g").assign(why="debt")
+    frame.loc[[*range(300, 400), *range(530, 530 + cited)], "why"] = "income"
+    flags = ["--decision", "decision", "--favorable", "1", "--facet", "g=a", "--reasons", "why"]
+    flags += ["--limit", "REASON_GAP<=0.1", "--for", "board"]
+    (entry,) = entries(page_of(tmp_path, frame, *flags))
+    assert "turned down for different reasons" in entry
+    assert ("That could be chance." in entry) == chance
