@@ -164,7 +164,7 @@ def id_file(
     if any(fnmatch(str(target), str(own.resolve())) for own in inputs if not own.exists()):
         raise InputError(f"--ids is {quoted(path)}, which this command reads. Name another file.")
     fields = ("id" if column else "row", "finding", "rule")
-    with replacing(path, "--ids", inputs, [".csv"]) as file:
+    with replacing(path, "--ids", inputs, [".csv"], personal=True) as file:
 
         def write(ids: "Ids") -> None:
             file.seek(0)  # a search of errors may give way to one of decisions

@@ -30,6 +30,7 @@ def write_pairs(audit: "Audit", request: "AuditRequest", path: Path, source: Pat
     from monitor.outputs.saving import replacing
 
     found = file_pairs(audit, request)
-    with replacing(path, "--pairs", [source], [".csv"]) as file, redirect_stdout(file):
+    draft = replacing(path, "--pairs", [source], [".csv"], personal=True)
+    with draft as file, redirect_stdout(file):
         emit(found.records, found.fields, Format.CSV, lambda _: ())
     return [*found.notes, f"Pairs: {path}. It holds personal rows."]

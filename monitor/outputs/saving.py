@@ -43,15 +43,25 @@ def write_page(page: str, path: Path, option: str, inputs: Iterable[Path] = ()) 
 
 @contextlib.contextmanager
 def replacing(
-    path: Path, option: str, inputs: Iterable[Path], suffixes: Sequence[str] = _PAGE
+    path: Path,
+    option: str,
+    inputs: Iterable[Path],
+    suffixes: Sequence[str] = _PAGE,
+    *,
+    personal: bool = False,
 ) -> Iterator[TextIO]:
-    """A draft that takes the file's place if the block ends well."""
+    """A draft that takes the file's place, and its permissions, if the block ends well.
+
+    A new file of `personal` rows is for its owner alone.
+    """
     target = check_destination(path, option, inputs, suffixes)
     draft = target.with_name(f".biasmon-{secrets.token_hex(8)}.tmp")
     try:
         with draft.open("x", encoding="utf-8", errors="backslashreplace", newline="") as file:
             if target.exists():
                 draft.chmod(target.stat().st_mode & 0o777)
+            elif personal:
+                draft.chmod(0o600)
             yield file
             file.flush()
             os.fsync(file.fileno())

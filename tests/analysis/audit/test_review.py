@@ -2,6 +2,7 @@
 
 import shlex
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -55,6 +56,7 @@ def test_pairs_worked_out_by_hand(folder):
     ]
     assert found["distance"][0] == pytest.approx(10 / frame["fico"].std(ddof=0), abs=1e-4)
     assert "a2" not in ran.out + ran.err
+    assert Path("pairs.csv").stat().st_mode & 0o777 == 0o600
 
 
 def test_every_partner_is_approved_distinct_and_no_better():

@@ -109,6 +109,7 @@ def test_the_file_of_ids_holds_the_rules_rows_as_text(discover, loans, tmp_path)
     ran = discover(loans, *ERRORS, "--ids", out, "--id", "id", "--format", "csv")
     assert list(pd.read_csv(out)["id"]) == [f"'{own}" for own in loans.id[pocket(loans)]]
     assert list(pd.read_csv(io.StringIO(ran.out))["rule"]) == [RULE]
+    assert out.stat().st_mode & 0o777 == 0o600
     assert RULE in discover(loans, *ERRORS, "--ids", out).out
     assert list(pd.read_csv(out)["row"]) == list(loans.index[pocket(loans)] + 1)
     before = out.read_bytes()
